@@ -1,0 +1,3 @@
+//! The `fairlot` command.
+
+fn main() {}

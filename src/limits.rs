@@ -1,0 +1,44 @@
+//! Capacities. A call that would pass one fails at once, with a message that names it.
+
+use crate::Result;
+use crate::error::{Quoted, ensure};
+
+/// Kinds of each type (scalar, ranges, set) in one catalogue.
+pub const KINDS: usize = 16;
+/// Agents in one allocator.
+pub const AGENTS: usize = 2_000_000;
+/// Subscriptions in one allocator. A framework has one for each of its roles.
+pub const SUBSCRIPTIONS: usize = 1_000_000;
+/// Role paths in use in one allocator or sorter, ancestors included.
+pub const ROLES: usize = 1_000_000;
+/// Offers and leases together. A cycle stops making offers on reaching it.
+pub const HOLDINGS: usize = 16_000_000;
+/// Refusal filters in force.
+pub const FILTERS: usize = 16_000_000;
+/// Components in a role's path.
+pub const ROLE_DEPTH: usize = 16;
+/// Alternatives in a minimum offer.
+pub const MIN_OFFER_ALTERNATIVES: usize = 32;
+/// Bytes in a name or a role's path.
+pub const NAME_BYTES: usize = 255;
+/// Bytes in one text of resources or attributes.
+pub const TEXT_BYTES: usize = 1 << 20;
+
+/// Refuses a `count` of `things` above `limit`.
+#[inline]
+pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
+    ensure!(count <= limit, Limit, "past the limit of {limit} {things}");
+    Ok(())
+}
+
+/// Refuses an empty or overlong name for a `noun`.
+pub(crate) fn check_name(name: &str, noun: &str) -> Result<()> {
+    ensure!(!name.is_empty(), Invalid, "the {noun} name is empty");
+    ensure!(
+        name.len() <= NAME_BYTES,
+        Limit,
+        "the {noun} name {} is past the limit of {NAME_BYTES} bytes",
+        Quoted(name)
+    );
+    Ok(())
+}

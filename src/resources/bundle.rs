@@ -1,0 +1,342 @@
+//! Resources of every type, pool by pool, and their arithmetic.
+
+use std::borrow::Cow;
+use std::mem;
+
+use super::catalogue::check_word;
+use super::pools::Pools;
+use super::{Amount, Kind, Pool, Quantity, RangeKind, Ranges, Role, ScalarKind, Scalars, Vector, Width};
+use crate::Result;
+use crate::error::{Quoted, ensure};
+use crate::limits::KINDS;
+
+/// The range kind that is stored inline: the first one registered, which is `ports` in most clusters.
+const INLINE: RangeKind = RangeKind(0);
+
+/// Scalars, ranges and sets, each unreserved or reserved for a role.
+///
+/// Arithmetic goes pool by pool: `cpus(web):2` neither contains nor is contained in `cpus:2`.
+/// The sum of one kind over all pools always fits a [`Quantity`].
+///
+/// ```
+/// let mut catalogue = fairlot::Catalogue::default();
+/// let mut free = catalogue.parse("cpus:4;cpus(web):2;ports:[80-90]")?;
+/// free.try_subtract(&catalogue.parse("cpus:0.5;ports:[85]")?)?;
+/// assert_eq!(catalogue.display(&free).to_string(), "cpus:3.5;cpus(web):2;ports:[80-84,86-90]");
+/// # Ok::<(), fairlot::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Resources<W: ?Sized = [i64; KINDS]> {
+    /// The unreserved pool of the [`INLINE`] kind.
+    ranges: Ranges,
+    /// Every pool that is in neither of the other fields.
+    others: Pools,
+    /// The unreserved scalars. Coming last, they let a reference forget their width.
+    pub(crate) scalars: Scalars<W>,
+}
+
+/// Resources as an allocator lends them out, whatever its width. [`Resources::to_owned`] copies them.
+pub type ResourcesView = Resources<[i64]>;
+
+/// Resources with room for `N` scalar kinds.
+pub(crate) type Stored<const N: usize> = Resources<[i64; N]>;
+
+impl<const N: usize> Default for Stored<N> {
+    #[inline]
+    fn default() -> Self {
+        Self { ranges: Ranges::default(), others: Pools::default(), scalars: Vector::default() }
+    }
+}
+
+impl Resources {
+    /// No resources.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds up pools given in any order. The role `*` means unreserved.
+    ///
+    /// Refuses a sum that overflows, and a role or set item that the text form could not carry.
+    pub fn from_pools(pools: impl IntoIterator<Item = Pool>) -> Result<Self> {
+        let (mut resources, mut sums) = (Self::new(), [0_i64; KINDS]);
+        let mut pools: Vec<Pool> = pools.into_iter().collect();
+        for Pool { role, amount } in &mut pools {
+            if let Some(role) = role {
+                let path = role.as_str();
+                let printable = !path.contains([';', '(', ')']);
+                ensure!(
+                    printable,
+                    Invalid,
+                    "a reservation's role cannot hold `;` or brackets: {}",
+                    Quoted(path)
+                );
+            }
+            role.take_if(|role| role.as_str() == "*");
+            match amount {
+                Amount::Scalar(kind, quantity) => {
+                    let sum = &mut sums[kind.index()];
+                    ensure!(
+                        quantity.0 <= i64::MAX - *sum,
+                        Limit,
+                        "adding {quantity} overflows its kind's sum"
+                    );
+                    *sum += quantity.0;
+                }
+                Amount::Ranges(..) => {}
+                Amount::Set(_, items) => {
+                    items.iter().try_for_each(|item| check_word(item, "item", ";,{}"))?
+                }
+            }
+        }
+        pools.sort_by(|a, b| a.key().cmp(&b.key()));
+        let merged = pools.chunk_by(|a, b| a.key() == b.key()).map(merge);
+        resources.others.assign(merged.filter_map(|pool| {
+            match (pool.role.is_some(), pool.amount) {
+                (false, Amount::Scalar(kind, quantity)) => resources.scalars.0[kind.index()] = quantity.0,
+                (false, Amount::Ranges(INLINE, ranges)) => resources.ranges = ranges,
+                (_, amount) => return Some(Pool { role: pool.role, amount }),
+            }
+            None
+        }));
+        Ok(resources)
+    }
+
+    /// Adds `other`. Refuses a sum that overflows.
+    pub fn try_add(&mut self, other: &Resources<impl Width + ?Sized>) -> Result<()> {
+        let overflow = self.quantities().overflow(&other.quantities());
+        ensure!(overflow.is_none(), Limit, "the sum overflows: the limit is {}", Quantity(i64::MAX));
+        self.add(other);
+        Ok(())
+    }
+
+    /// Takes `other` away. Refuses unless all of it is here.
+    pub fn try_subtract(&mut self, other: &Resources<impl Width + ?Sized>) -> Result<()> {
+        ensure!(self.contains(other), Insufficient, "the resources to subtract are not all there");
+        self.subtract(other);
+        Ok(())
+    }
+
+    /// Replaces the unreserved amount of one kind. Refuses if its sum with reservations overflows.
+    #[inline]
+    pub fn set_scalar(&mut self, kind: ScalarKind, quantity: Quantity) -> Result<()> {
+        let reserved = self.reserved_scalars().filter(|&(_, reserved, _)| reserved == kind);
+        let room = i64::MAX - reserved.map(|(_, _, amount)| amount).sum::<i64>();
+        ensure!(quantity.0 <= room, Limit, "{quantity} overflows its kind's sum");
+        self.scalars.0[kind.index()] = quantity.0;
+        Ok(())
+    }
+
+    /// Adds unreserved ports, or other numbered units.
+    #[inline]
+    pub fn add_ranges(&mut self, kind: RangeKind, ranges: &Ranges) {
+        if kind == INLINE {
+            self.ranges.add(ranges);
+        } else if !ranges.is_empty() {
+            self.others.add(&[Pool { role: None, amount: Amount::Ranges(kind, ranges.clone()) }]);
+        }
+    }
+}
+
+/// The sum of pools that share a key.
+fn merge(pools: &[Pool]) -> Pool {
+    let mut sum = pools[0].clone();
+    match &mut sum.amount {
+        // Merging the spans in one go keeps a text of many small parts from taking quadratic time.
+        Amount::Ranges(_, ranges) => ranges.extend(pools[1..].iter().flat_map(|pool| match &pool.amount {
+            Amount::Ranges(_, ranges) => ranges.spans().iter().copied(),
+            _ => [].iter().copied(),
+        })),
+        amount => pools[1..].iter().for_each(|pool| amount.add(&pool.amount)),
+    }
+    sum
+}
+
+impl<W: Width + ?Sized> Resources<W> {
+    /// Whether there is nothing.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.scalars.is_empty() && self.ranges.is_empty() && self.others.is_empty()
+    }
+
+    /// Whether each pool has all that the same pool of `other` has.
+    #[inline]
+    pub fn contains(&self, other: &Resources<impl Width + ?Sized>) -> bool {
+        self.scalars.contains(&other.scalars)
+            && self.ranges.contains(&other.ranges)
+            && (other.others.is_empty() || self.others.contains(&other.others))
+    }
+
+    /// The unreserved scalars.
+    #[inline]
+    pub fn unreserved(&self) -> &Scalars<W> {
+        &self.scalars
+    }
+
+    /// The scalars, summed over all pools.
+    #[inline]
+    pub fn quantities(&self) -> Scalars {
+        self.summed()
+    }
+
+    /// The numbers in one pool: that of `role`, or the unreserved one.
+    #[inline]
+    pub fn ranges(&self, kind: RangeKind, role: Option<&Role>) -> &[super::Span] {
+        if kind == INLINE && role.is_none() {
+            return self.ranges.spans();
+        }
+        match self.others.get((role, Kind::Ranges(kind))) {
+            Some(Amount::Ranges(_, ranges)) => ranges.spans(),
+            _ => &[],
+        }
+    }
+
+    /// Every pool that is not empty, the unreserved ones first.
+    pub fn pools(&self) -> impl Iterator<Item = Cow<'_, Pool>> {
+        let scalars = self.scalars.iter().map(|(kind, quantity)| Amount::Scalar(kind, quantity));
+        let ranges = (!self.ranges.is_empty()).then(|| Amount::Ranges(INLINE, self.ranges.clone()));
+        let inline = scalars.chain(ranges).map(|amount| Cow::Owned(Pool { role: None, amount }));
+        inline.chain(self.others.as_slice().iter().map(Cow::Borrowed))
+    }
+
+    /// Whether any pool is reserved.
+    #[inline]
+    pub fn has_reservations(&self) -> bool {
+        self.others.as_slice().last().is_some_and(|pool| pool.role.is_some())
+    }
+
+    /// A copy with room for every kind.
+    pub fn to_owned(&self) -> Resources {
+        self.resized()
+    }
+
+    /// Removes everything, keeping the memory for reuse.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.scalars.0.as_mut().fill(0);
+        self.ranges.clear();
+        self.others.clear();
+    }
+
+    /// The kinds that there is some of, with repeats.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
+        let scalars = self.scalars.iter().map(|(kind, _)| Kind::Scalar(kind));
+        let ranges = (!self.ranges.is_empty()).then_some(Kind::Ranges(INLINE));
+        scalars.chain(ranges).chain(self.others.as_slice().iter().map(|pool| pool.amount.kind()))
+    }
+
+    /// The roles that have a reservation here, each once.
+    pub(crate) fn owners(&self) -> impl Iterator<Item = &Role> {
+        self.others.as_slice().chunk_by(|a, b| a.role == b.role).filter_map(|pools| pools[0].role.as_ref())
+    }
+
+    #[inline]
+    pub(crate) fn reserved_scalars(&self) -> impl Iterator<Item = (&Role, ScalarKind, i64)> {
+        self.others.as_slice().iter().filter_map(Pool::reserved_scalar)
+    }
+
+    /// [`quantities`](Self::quantities) at a width that the caller knows to be enough.
+    #[inline]
+    pub(crate) fn summed<const N: usize>(&self) -> Vector<N> {
+        let mut sums = self.scalars.resized();
+        self.reserved_scalars().for_each(|(_, kind, amount)| sums.0[kind.index()] += amount);
+        sums
+    }
+
+    /// A copy at a width that the caller knows to be enough.
+    #[inline]
+    pub(crate) fn resized<const N: usize>(&self) -> Stored<N> {
+        Resources {
+            ranges: self.ranges.clone(),
+            others: self.others.clone(),
+            scalars: self.scalars.resized(),
+        }
+    }
+
+    /// The caller rules out overflow.
+    #[inline]
+    pub(crate) fn add(&mut self, other: &Resources<impl Width + ?Sized>) {
+        self.scalars.add(&other.scalars);
+        self.ranges.add(&other.ranges);
+        if !other.others.is_empty() {
+            self.others.add(other.others.as_slice());
+        }
+    }
+
+    /// The caller knows that this contains `other`.
+    #[inline]
+    pub(crate) fn subtract(&mut self, other: &Resources<impl Width + ?Sized>) {
+        self.scalars.subtract(&other.scalars);
+        self.subtract_pools(other);
+    }
+
+    /// What this has beyond `other`.
+    pub(crate) fn beyond(&self, other: &Resources<impl Width + ?Sized>) -> Resources {
+        let mut rest = self.to_owned();
+        rest.scalars.combine(&other.scalars, |own, other| (own - other).max(0));
+        rest.subtract_pools(other);
+        rest
+    }
+
+    #[inline]
+    fn subtract_pools(&mut self, other: &Resources<impl Width + ?Sized>) {
+        self.ranges.subtract(&other.ranges);
+        if !other.others.is_empty() {
+            self.others.subtract(&other.others);
+        }
+    }
+}
+
+impl<const N: usize> Stored<N> {
+    /// Becomes a copy of `source`, which the caller knows to fit, keeping its own buffers.
+    #[inline]
+    pub(crate) fn assign(&mut self, source: &Resources<impl Width + ?Sized>) {
+        self.scalars = source.scalars.resized();
+        self.ranges.clone_from(&source.ranges);
+        if !(self.others.is_empty() && source.others.is_empty()) {
+            self.others.assign(source.others.as_slice().iter().cloned());
+        }
+    }
+
+    /// Becomes a copy of the pools of `source` that `role` may use.
+    pub(crate) fn assign_open_to(&mut self, source: &Self, role: &Role) {
+        self.scalars = source.scalars;
+        self.ranges.clone_from(&source.ranges);
+        self.others.assign(source.others.as_slice().iter().filter(|pool| pool.is_open_to(role)).cloned());
+    }
+
+    /// Lets `cut` lower each scalar that is reserved for `owner`.
+    pub(crate) fn cut_reserved(&mut self, owner: &Role, cut: impl FnMut(ScalarKind, &mut i64)) {
+        self.others.cut_reserved(owner, cut);
+    }
+
+    /// Moves everything here from `other`. What arrives in an empty place brings its buffer along.
+    #[inline]
+    pub(crate) fn absorb(&mut self, other: &mut Self) {
+        self.scalars.add(&mem::take(&mut other.scalars));
+        if self.ranges.is_empty() {
+            mem::swap(&mut self.ranges, &mut other.ranges);
+        } else {
+            self.ranges.add(&other.ranges);
+            other.ranges.clear();
+        }
+        if other.others.is_empty() {
+        } else if self.others.is_empty() {
+            mem::swap(&mut self.others, &mut other.others);
+        } else {
+            self.others.add(other.others.as_slice());
+            other.others.clear();
+        }
+    }
+}
+
+impl<W: Width + ?Sized, V: Width + ?Sized> PartialEq<Resources<V>> for Resources<W> {
+    #[inline]
+    fn eq(&self, other: &Resources<V>) -> bool {
+        self.scalars.contains(&other.scalars)
+            && other.scalars.contains(&self.scalars)
+            && self.ranges == other.ranges
+            && self.others.as_slice() == other.others.as_slice()
+    }
+}
+
+impl<W: Width + ?Sized> Eq for Resources<W> {}

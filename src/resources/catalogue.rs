@@ -1,0 +1,173 @@
+//! The names of resource kinds.
+
+use std::fmt;
+
+use crate::error::{Quoted, ensure};
+use crate::limits::{self, KINDS};
+use crate::{Error, Result};
+
+macro_rules! kind {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub(crate) u8);
+
+        impl $name {
+            /// Its place, from 0, among the kinds of its type in its catalogue.
+            #[inline]
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+
+            /// The kind that [`index`](Self::index) gave.
+            #[inline]
+            pub fn from_index(index: usize) -> Result<Self> {
+                ensure!(index < KINDS, Unknown, "no kind has the index {index}");
+                Ok(Self(index as u8))
+            }
+        }
+    };
+}
+
+kind!(
+    /// A kind that is counted, such as `cpus`.
+    ScalarKind
+);
+kind!(
+    /// A kind whose units are numbers, such as `ports`.
+    RangeKind
+);
+kind!(
+    /// A kind whose units have names, such as `devices`.
+    SetKind
+);
+
+/// A kind of any type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    /// Counted.
+    Scalar(ScalarKind),
+    /// Numbered.
+    Ranges(RangeKind),
+    /// Named.
+    Set(SetKind),
+}
+
+impl Kind {
+    fn type_name(self) -> &'static str {
+        match self {
+            Self::Scalar(_) => "a scalar",
+            Self::Ranges(_) => "ranges",
+            Self::Set(_) => "a set",
+        }
+    }
+}
+
+/// The kinds that a cluster uses: up to 16 of each type. A name keeps one type.
+///
+/// [`Resources`](super::Resources) refer to kinds by index, so they mean something only beside the
+/// catalogue that they were made with.
+#[derive(Clone, Debug, Default)]
+pub struct Catalogue {
+    kinds: Vec<(Box<str>, Kind)>,
+    scalars: usize,
+}
+
+impl Catalogue {
+    /// Finds or registers a scalar kind.
+    pub fn scalar(&mut self, name: &str) -> Result<ScalarKind> {
+        self.register(name, |index| Kind::Scalar(ScalarKind(index))).map(ScalarKind)
+    }
+
+    /// Finds or registers a range kind.
+    pub fn ranges(&mut self, name: &str) -> Result<RangeKind> {
+        self.register(name, |index| Kind::Ranges(RangeKind(index))).map(RangeKind)
+    }
+
+    /// Finds or registers a set kind.
+    pub fn set(&mut self, name: &str) -> Result<SetKind> {
+        self.register(name, |index| Kind::Set(SetKind(index))).map(SetKind)
+    }
+
+    /// The kind with this name.
+    pub fn find(&self, name: &str) -> Option<Kind> {
+        self.kinds.iter().find(|(known, _)| **known == *name).map(|&(_, kind)| kind)
+    }
+
+    /// The name of a kind, unless it comes from another catalogue.
+    pub fn name(&self, kind: Kind) -> Option<&str> {
+        self.kinds.iter().find(|&&(_, known)| known == kind).map(|(name, _)| &**name)
+    }
+
+    /// How many scalar kinds there are.
+    #[inline]
+    pub fn scalar_count(&self) -> usize {
+        self.scalars
+    }
+
+    pub(crate) fn find_scalar(&self, name: &str) -> Option<ScalarKind> {
+        match self.find(name)? {
+            Kind::Scalar(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn label(&self, kind: Kind) -> &str {
+        self.name(kind).unwrap_or("?")
+    }
+
+    pub(crate) fn check(&self, kind: Kind) -> Result<()> {
+        ensure!(self.name(kind).is_some(), Unknown, "{kind:?} is not in this allocator's catalogue");
+        Ok(())
+    }
+
+    /// The error for a sum of `kind` that 63 bits cannot hold.
+    pub(crate) fn overflow(&self, kind: ScalarKind, sum: impl fmt::Display) -> Error {
+        let (name, most) = (self.label(Kind::Scalar(kind)), super::Quantity(i64::MAX));
+        crate::error::error!(Limit, "{sum} of {name} would overflow: the limit is {most}")
+    }
+
+    /// How many kinds there are, as a mark for [`truncate`](Self::truncate).
+    pub(crate) fn len(&self) -> usize {
+        self.kinds.len()
+    }
+
+    /// Forgets the newest kinds, which nothing may refer to any more.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.scalars -= self.kinds.drain(len..).filter(|(_, kind)| matches!(kind, Kind::Scalar(_))).count();
+    }
+
+    /// Returns the index of `name` among the kinds that `typed` makes.
+    fn register(&mut self, name: &str, typed: impl Fn(u8) -> Kind) -> Result<u8> {
+        let wanted = typed(0).type_name();
+        if let Some(known) = self.find(name) {
+            let (Kind::Scalar(ScalarKind(index))
+            | Kind::Ranges(RangeKind(index))
+            | Kind::Set(SetKind(index))) = known;
+            ensure!(
+                known == typed(index),
+                Conflict,
+                "{name} is {}, so it cannot be {wanted}",
+                known.type_name()
+            );
+            return Ok(index);
+        }
+        check_word(name, "kind", ":;,|()[]{}")?;
+        let index = self.kinds.iter().filter(|(_, kind)| kind.type_name() == wanted).count();
+        ensure!(index < KINDS, Limit, "{name} is past the limit of {KINDS} kinds that are {wanted}");
+        let kind = typed(index as u8);
+        self.scalars += usize::from(matches!(kind, Kind::Scalar(_)));
+        self.kinds.push((name.into(), kind));
+        Ok(index as u8)
+    }
+}
+
+/// Refuses a name that the text form could not print and read back.
+pub(super) fn check_word(name: &str, noun: &str, marks: &str) -> Result<()> {
+    limits::check_name(name, noun)?;
+    let unfit = |c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}' || marks.contains(c);
+    match name.chars().find(|&c| unfit(c)) {
+        Some(c) => Err(crate::error::error!(Invalid, "the {noun} name {} holds {c:?}", Quoted(name))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,21 @@
+//! Exact resource arithmetic and its text form. Nothing here needs an allocator.
+
+mod bundle;
+mod catalogue;
+pub(crate) mod decimal;
+mod pools;
+mod ranges;
+mod role;
+mod scalars;
+mod text;
+mod units;
+
+pub(crate) use bundle::Stored;
+pub use bundle::{Resources, ResourcesView};
+pub use catalogue::{Catalogue, Kind, RangeKind, ScalarKind, SetKind};
+pub use pools::{Amount, Items, Pool};
+pub use ranges::{Ranges, Span};
+pub use role::Role;
+pub(crate) use scalars::Vector;
+pub use scalars::{Bounds, Quantity, Scalars, Width};
+pub(crate) use text::list;

@@ -1,0 +1,12 @@
+//! Containers that know nothing of scheduling. They address items by slot and reuse their memory.
+
+mod bits;
+mod chains;
+mod deadlines;
+mod table;
+
+pub(crate) use bits::{BitSet, SparseBits, ones};
+pub(crate) use chains::Chains;
+pub(crate) use deadlines::Deadlines;
+pub use table::{AgentId, ClientId, FrameworkId, LeaseId, OfferId, RoleId};
+pub(crate) use table::{FilterId, Id, Slot, Table};
