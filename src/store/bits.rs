@@ -55,6 +55,13 @@ impl BitSet {
         }
     }
 
+    /// The members, lowest first.
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let spread = |(index, bits): (usize, u64)| ones(bits).map(move |bit| index * 64 + bit);
+        let words = self.used.iter().copied().enumerate().flat_map(spread);
+        words.flat_map(move |index| spread((index, self.words[index]))).map(|member| member as u32)
+    }
+
     /// Moves every member of `other` here.
     pub fn absorb(&mut self, other: &mut Self) {
         other.drain(|index, bits| self.insert_word(index, bits));

@@ -135,11 +135,16 @@ impl<T> Table<T> {
         self.entries.len() - self.vacant.len()
     }
 
+    /// How many slots there are, vacant ones included.
+    pub fn slots(&self) -> Slot {
+        self.entries.len() as Slot
+    }
+
     /// Takes a slot with whatever value was left in it, or else a new slot with a `fresh` one.
     #[inline]
     pub fn recycle(&mut self, fresh: impl FnOnce() -> T) -> Slot {
         self.vacant.pop().unwrap_or_else(|| {
-            let slot = self.entries.len() as Slot;
+            let slot = self.slots();
             self.entries.push(Entry { tag: unmatched(slot), value: fresh() });
             slot
         })
@@ -186,6 +191,10 @@ impl<T> Table<T> {
         Err(error!(Unknown, "{} {} has ended or never existed", I::NOUN, id.tag() >> SLOT_BITS))
     }
 
+    pub fn get<I: Id>(&self, id: I) -> Result<&T> {
+        self.find(id).map(|slot| &self[slot])
+    }
+
     /// The id of a slot that is known to have one of this type.
     #[inline]
     pub fn id<I: Id>(&self, slot: Slot) -> I {
@@ -206,7 +215,7 @@ impl<T> Table<T> {
 
     /// Every id of one type, by slot.
     pub fn ids<I: Id>(&self) -> impl Iterator<Item = I> {
-        (0..self.entries.len() as Slot).filter_map(|slot| self.try_id(slot))
+        (0..self.slots()).filter_map(|slot| self.try_id(slot))
     }
 
     pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Table<U> {
