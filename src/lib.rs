@@ -1,11 +1,27 @@
 //! Fairlot decides who gets which part of a cluster.
+//!
+//! It is a library inside somebody else's scheduler, the *host*. The host talks to machines and starts
+//! work; Fairlot keeps the books and makes the decisions.
+//!
+//! - [`Allocator`] serves frameworks with offers, by dominant-resource fairness, quota and reservations.
+//! - [`resources`] and [`drf`] are kernels that work without an allocator.
+//! - [`script`] drives an allocator from text.
 
+mod allocator;
+mod cluster;
 pub mod drf;
 mod error;
 pub mod limits;
+mod offers;
 pub mod resources;
+pub mod script;
 mod store;
 
+pub use allocator::{
+    AgentStanding, Allocator, ClusterStanding, Config, Event, FrameworkStanding, Holding, RoleStanding,
+    SubscriptionStanding,
+};
+pub use cluster::{Attributes, Fairness, Quota};
 pub use drf::Weight;
 pub use error::{Error, ErrorKind, Result};
 pub use resources::{Bounds, Catalogue, Quantity, Resources, ResourcesView, Role, Scalars};

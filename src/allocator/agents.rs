@@ -1,0 +1,97 @@
+//! Agents coming, going and changing. Each command checks everything before it changes anything.
+
+use super::{Engine, Event};
+use crate::cluster::Agent;
+use crate::error::{Quoted, ensure};
+use crate::resources::{Pool, Stored};
+use crate::store::{Id, Slot};
+use crate::{AgentId, OfferId, Resources, Result};
+
+impl<const N: usize> Engine<N> {
+    pub fn add_agent(&mut self, name: &str, total: &Resources) -> Result<AgentId> {
+        let total = self.admit_total(total)?;
+        self.cluster.ledger.check_booking(None, &[total.summed()], &self.catalogue)?;
+        let agent = self.cluster.ledger.add_agent(name)?;
+        self.offers.agenda.add(agent.slot());
+        self.set_total(agent.slot(), total);
+        Ok(agent)
+    }
+
+    pub fn update_agent(&mut self, agent: AgentId, total: &Resources) -> Result<Vec<Event>> {
+        let ledger = &self.cluster.ledger;
+        let (agent, total) = (ledger.agents.find(agent)?, self.admit_total(total)?);
+        let held = ledger.agents[agent].held();
+        let fits = total.contains(&held);
+        let overdraft = if fits { Default::default() } else { held.summed() };
+        ledger.check_booking(Some(agent), &[total.summed(), overdraft], &self.catalogue)?;
+        let events = if fits { Vec::new() } else { self.rescind(&self.offers_on(agent)) };
+        self.set_total(agent, total);
+        Ok(events)
+    }
+
+    pub fn remove_agent(&mut self, agent: AgentId) -> Result<Vec<Event>> {
+        let agent = self.cluster.ledger.agents.find(agent)?;
+        let events = self.evict(&Vec::from_iter(self.cluster.ledger.by_agent.items(agent)));
+        self.set_total(agent, Stored::default());
+        self.offers.filters.drop_of_agent(agent);
+        self.offers.agenda.remove(agent);
+        self.cluster.ledger.remove_agent(agent);
+        Ok(events)
+    }
+
+    pub fn set_agent_active(&mut self, agent: AgentId, active: bool) -> Result<Vec<Event>> {
+        let agent = self.cluster.ledger.agents.find(agent)?;
+        let events = if active { Vec::new() } else { self.rescind(&self.offers_on(agent)) };
+        self.amend(agent, |agent| agent.active = active);
+        Ok(events)
+    }
+
+    /// Moves free resources into the pools that `reserved` names, or out of them.
+    pub fn move_reservation(&mut self, agent: AgentId, reserved: &Resources, into: bool) -> Result<()> {
+        let (agent, reserved) = (self.cluster.ledger.agents.find(agent)?, self.admit_total(reserved)?);
+        let all_reserved = reserved.has_reservations() && reserved.pools().all(|pool| pool.role.is_some());
+        ensure!(all_reserved, Invalid, "every part of a reservation needs a role, as in cpus(web):2");
+        let unreserved = reserved.pools().map(|pool| Pool { role: None, ..pool.into_owned() });
+        let unreserved = Resources::from_pools(unreserved)?.resized();
+        let (from, to) = if into { (unreserved, reserved) } else { (reserved, unreserved) };
+        let Agent { free, name, total, .. } = &self.cluster.ledger.agents[agent];
+        ensure!(
+            free.contains(&from),
+            Insufficient,
+            "what the agent {} has free is short by {}",
+            Quoted(name),
+            self.catalogue.display(&from.beyond(free))
+        );
+        let mut total = total.clone();
+        total.subtract(&from);
+        total.add(&to);
+        self.set_total(agent, total);
+        Ok(())
+    }
+
+    /// The open offers on an agent, oldest first.
+    pub fn offers_on(&self, agent: Slot) -> Vec<OfferId> {
+        self.cluster.ledger.oldest_first(self.cluster.ledger.by_agent.items(agent))
+    }
+
+    fn admit_total(&self, total: &Resources) -> Result<Stored<N>> {
+        if total.has_reservations() {
+            self.cluster.roles.tree.check_room(total.owners())?;
+        }
+        self.admit(total)
+    }
+
+    fn set_total(&mut self, agent: Slot, total: Stored<N>) {
+        self.learn_kinds();
+        self.amend(agent, |agent| {
+            let held = agent.held();
+            agent.total = total;
+            agent.rebalance(held);
+        });
+    }
+
+    fn amend(&mut self, agent: Slot, change: impl FnOnce(&mut Agent<N>)) {
+        self.cluster.amend(agent, change);
+        self.offers.review_agent(&self.cluster, agent);
+    }
+}

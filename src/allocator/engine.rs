@@ -1,0 +1,172 @@
+//! The allocator's state at one width, its clock, and its cycle.
+
+use std::time::Duration;
+
+use super::{Config, Event};
+use crate::cluster::{Cluster, Holding};
+use crate::error::ensure;
+use crate::offers::{MinOffer, Offers};
+use crate::resources::Stored;
+use crate::store::{Deadlines, Id, Slot};
+use crate::{AgentId, Catalogue, FrameworkId, LeaseId, OfferId, Resources, Result};
+
+/// An allocator for up to `N` scalar kinds.
+pub(super) struct Engine<const N: usize> {
+    pub cluster: Cluster<N>,
+    pub offers: Offers<N>,
+    pub catalogue: Catalogue,
+    pub clock: Clock,
+    excluded: Vec<String>,
+}
+
+/// Times are nanoseconds from the host's zero.
+#[derive(Default)]
+pub(super) struct Clock {
+    now: u64,
+    offer_timeout: Option<u64>,
+    expiries: Deadlines<OfferId>,
+}
+
+impl Clock {
+    pub fn now(&self) -> Duration {
+        Duration::from_nanos(self.now)
+    }
+
+    /// A time that is too far off to count never comes.
+    #[inline]
+    pub fn after(&self, wait: Duration) -> u64 {
+        self.now.saturating_add(nanoseconds(wait))
+    }
+}
+
+#[inline]
+fn nanoseconds(duration: Duration) -> u64 {
+    duration.as_nanos().try_into().unwrap_or(u64::MAX)
+}
+
+impl<const N: usize> Default for Engine<N> {
+    fn default() -> Self {
+        Self {
+            cluster: Cluster::new(Default::default()),
+            offers: Offers::new(MinOffer::default(), None),
+            catalogue: Catalogue::default(),
+            clock: Clock::default(),
+            excluded: Vec::new(),
+        }
+    }
+}
+
+impl<const N: usize> Engine<N> {
+    pub fn new(config: &Config) -> Result<Self> {
+        ensure!(
+            config.offer_timeout != Some(Duration::ZERO),
+            Invalid,
+            "the offer timeout must be above zero"
+        );
+        let mut catalogue = Catalogue::default();
+        let min_offer = config.min_offer.as_ref().map(|text| MinOffer::parse(text, &mut catalogue));
+        let min_offer = min_offer.transpose().map_err(|cause| cause.within("min-offer"))?.unwrap_or_default();
+        Ok(Self {
+            cluster: Cluster::new(config.fairness),
+            offers: Offers::new(min_offer, config.shuffle),
+            catalogue,
+            clock: Clock { offer_timeout: config.offer_timeout.map(nanoseconds), ..Clock::default() },
+            excluded: config.exclude.clone(),
+        })
+    }
+
+    pub fn widen<const M: usize>(self) -> Engine<M> {
+        let Self { cluster, offers, catalogue, clock, excluded } = self;
+        Engine { cluster: cluster.widen(), offers: offers.widen(), catalogue, clock, excluded }
+    }
+
+    /// Binds the settings that name kinds to those that the catalogue now has.
+    pub fn learn_kinds(&mut self) {
+        let kinds = self.excluded.iter().filter_map(|name| self.catalogue.find_scalar(name));
+        kinds.for_each(|kind| self.cluster.exclude(kind.index()));
+        if self.offers.min_offer.learn(&self.catalogue) {
+            self.offers.review_roles(&mut self.cluster);
+        }
+    }
+
+    /// A copy of a caller's resources, once they are known to be of this catalogue and to name no unit twice.
+    pub fn admit(&self, resources: &Resources) -> Result<Stored<N>> {
+        resources.kinds().try_for_each(|kind| self.catalogue.check(kind))?;
+        if resources.has_reservations()
+            && let Some(unit) = self.catalogue.repeated_unit(&[resources])
+        {
+            return Err(crate::error::error!(Invalid, "{unit} is in more than one pool"));
+        }
+        Ok(resources.resized())
+    }
+
+    #[inline]
+    pub fn make_offers(&mut self, offers: &mut Vec<OfferId>) {
+        let start = offers.len();
+        self.offers.cycle(&mut self.cluster, offers);
+        if let Some(timeout) = self.clock.offer_timeout {
+            let (deadline, holdings) =
+                (self.clock.now.saturating_add(timeout), &self.cluster.ledger.holdings);
+            offers[start..].iter().for_each(|&offer| self.clock.expiries.push(deadline, offer, holdings));
+        }
+    }
+
+    pub fn set_time(&mut self, now: Duration) -> Result<Vec<Event>> {
+        let before = self.clock.now();
+        ensure!(now >= before, Invalid, "time cannot go back from {before:?} to {now:?}");
+        ensure!(nanoseconds(now) < u64::MAX, Limit, "the time {now:?} is past the limit of 584 years");
+        self.clock.now = nanoseconds(now);
+        self.offers.expire_filters(self.clock.now);
+        let (clock, ledger) = (&mut self.clock, &self.cluster.ledger);
+        let expired = std::iter::from_fn(|| clock.expiries.pop_due(clock.now, &ledger.holdings));
+        let expired = ledger.oldest_first(expired.map(Id::slot));
+        Ok(self.rescind(&expired))
+    }
+
+    pub fn next_deadline(&mut self) -> Option<Duration> {
+        let expiry = self.clock.expiries.earliest(&self.cluster.ledger.holdings);
+        let earliest = expiry.into_iter().chain(self.offers.filters.next_deadline()).min();
+        earliest.filter(|&deadline| deadline < u64::MAX).map(Duration::from_nanos)
+    }
+
+    /// Gives back all that a holding has, and leaves it open.
+    #[inline]
+    pub fn take_back(&mut self, holding: Slot) {
+        self.offers.agenda.wake(self.cluster.ledger.holdings[holding].agent);
+        self.cluster.take_back(holding);
+    }
+
+    #[inline]
+    pub fn end(&mut self, holding: Slot) {
+        self.take_back(holding);
+        self.cluster.ledger.close(holding);
+    }
+
+    pub fn rescind(&mut self, offers: &[OfferId]) -> Vec<Event> {
+        self.end_all(offers, |offer, framework, agent| Event::Rescinded { offer, framework, agent })
+    }
+
+    /// Rescinds the offers among `holdings`, and then ends the leases.
+    pub fn evict(&mut self, holdings: &[Slot]) -> Vec<Event> {
+        let leases: Vec<LeaseId> = self.cluster.ledger.oldest_first(holdings.iter().copied());
+        let mut events = self.rescind(&self.cluster.ledger.oldest_first(holdings.iter().copied()));
+        events.extend(self.end_all(&leases, |lease, framework, agent| Event::Lost {
+            lease,
+            framework,
+            agent,
+        }));
+        events
+    }
+
+    fn end_all<I: Id>(&mut self, ids: &[I], event: impl Fn(I, FrameworkId, AgentId) -> Event) -> Vec<Event> {
+        let end = |&id: &I| {
+            let Cluster { ledger, frameworks, .. } = &self.cluster;
+            let Holding { agent, subscription, .. } = ledger.holdings[id.slot()];
+            let framework = frameworks.table.id(frameworks.subscriptions[subscription].framework);
+            let event = event(id, framework, ledger.agents.id(agent));
+            self.end(id.slot());
+            event
+        };
+        ids.iter().map(end).collect()
+    }
+}

@@ -1,0 +1,80 @@
+//! Frameworks coming, going and saying what they want, and the roles' quotas.
+
+use super::{Engine, Event};
+use crate::store::{Id, Slot};
+use crate::{FrameworkId, Quota, Result, Role};
+
+impl<const N: usize> Engine<N> {
+    pub fn add_framework(&mut self, name: &str, roles: &[Role]) -> Result<FrameworkId> {
+        let framework = self.cluster.frameworks.add(name, roles, &mut self.cluster.roles)?;
+        self.review_framework(framework.slot())?;
+        Ok(framework)
+    }
+
+    pub fn remove_framework(&mut self, framework: FrameworkId) -> Result<Vec<Event>> {
+        let slot = self.cluster.frameworks.table.find(framework)?;
+        let events = self.evict(&self.holdings_of(slot));
+        self.set_framework_active(framework, false)?;
+        self.cluster.frameworks.remove(slot, &mut self.cluster.roles);
+        Ok(events)
+    }
+
+    pub fn set_framework_active(&mut self, framework: FrameworkId, active: bool) -> Result<Vec<Event>> {
+        let framework = self.cluster.frameworks.table.find(framework)?;
+        let mut events = Vec::new();
+        if !active {
+            events = self.rescind(&self.cluster.ledger.oldest_first(self.holdings_of(framework)));
+            let subscriptions = self.cluster.frameworks.table[framework].subscriptions.values();
+            subscriptions.for_each(|&subscription| self.offers.drop_filters(subscription));
+        }
+        self.cluster.frameworks.table[framework].active = active;
+        self.review_framework(framework)?;
+        Ok(events)
+    }
+
+    pub fn set_takes_offers(&mut self, framework: FrameworkId, takes_offers: bool) -> Result<()> {
+        let framework = self.cluster.frameworks.table.find(framework)?;
+        self.cluster.frameworks.table[framework].takes_offers = takes_offers;
+        self.review_framework(framework)
+    }
+
+    pub fn set_suppressed(
+        &mut self,
+        framework: FrameworkId,
+        role: Option<&Role>,
+        suppressed: bool,
+    ) -> Result<()> {
+        let framework = self.cluster.frameworks.table.find(framework)?;
+        for subscription in self.cluster.frameworks.subscriptions(framework, role)? {
+            self.cluster.frameworks.subscriptions[subscription].suppressed = suppressed;
+            self.offers.review_subscription(&mut self.cluster, subscription);
+            if !suppressed {
+                self.offers.drop_filters(subscription);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn set_quota(&mut self, role: &Role, quota: &Quota) -> Result<()> {
+        let had_quotas = self.cluster.roles.has_quotas();
+        self.cluster.roles.set_quota(role, quota, &self.catalogue)?;
+        if had_quotas != self.cluster.roles.has_quotas() {
+            self.offers.review_roles(&mut self.cluster);
+        }
+        Ok(())
+    }
+
+    pub fn holdings_of(&self, framework: Slot) -> Vec<Slot> {
+        let subscriptions = self.cluster.frameworks.table[framework].subscriptions.values();
+        subscriptions
+            .flat_map(|&subscription| self.cluster.ledger.by_subscription.items(subscription))
+            .collect()
+    }
+
+    fn review_framework(&mut self, framework: Slot) -> Result<()> {
+        for subscription in self.cluster.frameworks.subscriptions(framework, None)? {
+            self.offers.review_subscription(&mut self.cluster, subscription);
+        }
+        Ok(())
+    }
+}

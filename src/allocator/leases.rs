@@ -1,0 +1,178 @@
+//! Answers to offers, and leases beginning and ending.
+
+use std::time::Duration;
+
+use super::{Engine, Event};
+use crate::cluster::Holding;
+use crate::error::{Quoted, ensure, error};
+use crate::resources::Stored;
+use crate::store::{Id, Slot};
+use crate::{AgentId, Error, FrameworkId, LeaseId, OfferId, Resources, ResourcesView, Result, Role};
+
+/// What to do about a part that the offer lacks.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lacking {
+    Refuse,
+    Skip,
+}
+
+impl<const N: usize> Engine<N> {
+    #[inline]
+    pub fn accept(
+        &mut self,
+        offer: OfferId,
+        parts: &[Resources],
+        lacking: Lacking,
+        refuse: Duration,
+        leases: &mut Vec<LeaseId>,
+    ) -> Result<()> {
+        let slot = self.answerable(offer, refuse)?;
+        let Some((first, more)) = parts.split_first() else {
+            leases.push(self.cluster.ledger.holdings.issue(slot));
+            return Ok(());
+        };
+        ensure!(!parts.iter().any(Resources::is_empty), Invalid, "a part of {offer:?} to accept is empty");
+        if !more.is_empty() {
+            self.check_parts(offer, parts, lacking)?;
+        }
+
+        // The offer's own record becomes the last lease, so the commonest accept makes no new one.
+        let mut last = None;
+        for part in parts {
+            let Holding { resources, agent, subscription } = &mut self.cluster.ledger.holdings[slot];
+            if resources.contains(part) {
+                resources.subtract(part);
+                if let Some(earlier) = last.replace(part) {
+                    let (agent, subscription) = (*agent, *subscription);
+                    let lease = self.cluster.ledger.open(agent, subscription);
+                    leases.push(self.lease(lease, earlier));
+                }
+            } else if lacking == Lacking::Refuse {
+                // Only a lone part can get here, so nothing has changed yet.
+                return Err(self.shortfall(offer, first, &self.cluster.ledger.holdings[slot].resources));
+            }
+        }
+        self.refuse(slot, refuse);
+        self.take_back(slot);
+        match last {
+            Some(part) => leases.push(self.lease(slot, part)),
+            None => self.cluster.ledger.close(slot),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn decline(&mut self, offer: OfferId, refuse: Duration) -> Result<()> {
+        let slot = self.answerable(offer, refuse)?;
+        self.refuse(slot, refuse);
+        self.end(slot);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn release(&mut self, lease: LeaseId) -> Result<()> {
+        self.end(self.cluster.ledger.holdings.find(lease)?);
+        Ok(())
+    }
+
+    #[inline]
+    fn answerable(&self, offer: OfferId, refuse: Duration) -> Result<Slot> {
+        if !refuse.is_zero() {
+            self.offers.filters.check_room()?;
+        }
+        self.cluster.ledger.holdings.find(offer)
+    }
+
+    fn check_parts(&self, offer: OfferId, parts: &[Resources], lacking: Lacking) -> Result<()> {
+        self.cluster.ledger.check_room(parts.len() - 1)?;
+        if lacking == Lacking::Refuse {
+            let mut rest = self.cluster.ledger.holdings[offer.slot()].resources.clone();
+            for part in parts {
+                if !rest.contains(part) {
+                    return Err(self.shortfall(offer, part, &rest));
+                }
+                rest.subtract(part);
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn shortfall(&self, offer: OfferId, part: &Resources, rest: &Stored<N>) -> Error {
+        error!(Insufficient, "{offer:?} is short by {}", self.catalogue.display(&part.beyond(rest)))
+    }
+
+    /// Leaves a filter for what an offer still holds.
+    #[inline]
+    fn refuse(&mut self, offer: Slot, refuse: Duration) {
+        let Holding { resources, agent, subscription } = &self.cluster.ledger.holdings[offer];
+        if !refuse.is_zero() && !resources.is_empty() {
+            self.offers.filters.add(*agent, *subscription, resources, self.clock.after(refuse));
+        }
+    }
+
+    /// Makes an empty holding the lease of a part that is already charged.
+    #[inline]
+    fn lease(&mut self, holding: Slot, part: &Resources) -> LeaseId {
+        self.cluster.ledger.holdings[holding].resources.assign(part);
+        self.cluster.ledger.holdings.issue(holding)
+    }
+
+    pub fn adopt(
+        &mut self,
+        framework: FrameworkId,
+        role: &Role,
+        agent: AgentId,
+        resources: &Resources,
+    ) -> Result<(LeaseId, Vec<Event>)> {
+        let (frameworks, ledger) = (&self.cluster.frameworks, &self.cluster.ledger);
+        let subscription = frameworks.subscription(frameworks.table.find(framework)?, role)?;
+        let (agent, resources) = (ledger.agents.find(agent)?, self.admit(resources)?);
+        ensure!(!resources.is_empty(), Invalid, "there are no resources to adopt");
+        if let Some(owner) = resources.owners().find(|owner| !role.is_within(owner)) {
+            return Err(error!(Conflict, "what is reserved for {owner} is not open to the role {role}"));
+        }
+        ledger.check_room(1)?;
+        let fits = ledger.agents[agent].free.contains(&resources);
+        let events =
+            if fits { Vec::new() } else { self.rescind(&self.offers_in_the_way(agent, &resources)?) };
+        let lease = self.cluster.adopt(agent, subscription, resources);
+        self.offers.review_agent(&self.cluster, agent);
+        Ok((self.cluster.ledger.holdings.issue(lease), events))
+    }
+
+    /// The offers that must go for an agent to take on `wanted`: those that have its ports or items, then
+    /// the oldest that have something still lacking. If even that is not enough, all of them.
+    fn offers_in_the_way(&self, slot: Slot, wanted: &Stored<N>) -> Result<Vec<OfferId>> {
+        let (ledger, offers) = (&self.cluster.ledger, self.offers_on(slot));
+        let offered = |offer: &OfferId| &ledger.holdings[offer.slot()].resources;
+        let agent = &ledger.agents[slot];
+        let mut leased = agent.held();
+        offers.iter().for_each(|offer| leased.subtract(offered(offer)));
+        let shared_unit = |other: &ResourcesView| self.catalogue.repeated_unit::<[i64]>(&[wanted, other]);
+        if let Some(unit) = shared_unit(&leased) {
+            return Err(error!(Conflict, "{unit} of the agent {} is already leased", Quoted(&agent.name)));
+        }
+
+        let (mut doomed, others): (Vec<_>, Vec<_>) =
+            offers.iter().partition(|offer| shared_unit(offered(offer)).is_some());
+        let mut lack =
+            doomed.iter().fold(wanted.beyond(&agent.free), |lack, offer| lack.beyond(offered(offer)));
+        for offer in others {
+            let less = lack.beyond(offered(&offer));
+            if less != lack {
+                doomed.push(offer);
+                lack = less;
+            }
+        }
+        if lack.is_empty() {
+            return Ok(ledger.oldest_first(doomed.into_iter().map(Id::slot)));
+        }
+        ledger.check_booking(
+            Some(slot),
+            &[agent.total.summed(), leased.summed(), wanted.summed()],
+            &self.catalogue,
+        )?;
+        Ok(offers)
+    }
+}

@@ -1,0 +1,386 @@
+//! The allocator's public face. Each call picks the engine of the present width and hands over to it.
+
+mod agents;
+mod config;
+mod engine;
+mod event;
+mod frameworks;
+mod leases;
+mod standing;
+
+use std::mem;
+use std::time::Duration;
+
+pub use config::Config;
+use engine::Engine;
+pub use event::Event;
+use leases::Lacking;
+pub use standing::{
+    AgentStanding, ClusterStanding, FrameworkStanding, Holding, RoleStanding, SubscriptionStanding,
+};
+
+use crate::error::{Quoted, error};
+use crate::resources::{RangeKind, ScalarKind, SetKind};
+use crate::{
+    AgentId, Attributes, Bounds, Catalogue, FrameworkId, LeaseId, OfferId, Quota, Resources, Result, Role,
+    RoleId, Weight,
+};
+
+/// Decides who is offered what, and keeps the books.
+///
+/// It is a deterministic state machine with no threads, clock or I/O: the same calls give the same
+/// answers on every machine. A call that returns an error has changed nothing.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// let mut allocator = fairlot::Allocator::default();
+/// let machine = allocator.parse("cpus:8;mem:16384;ports:[31000-32000]")?;
+/// let task = [allocator.parse("cpus:2;mem:4096;ports:[31000]")?];
+/// allocator.add_framework("spark", &["analytics".parse()?])?;
+/// let agent = allocator.add_agent("n1", &machine)?;
+///
+/// let (mut offers, mut leases) = (Vec::new(), Vec::new());
+/// allocator.make_offers(&mut offers);
+/// assert_eq!(*allocator.offer(offers[0])?.resources, machine);
+/// allocator.accept(offers[0], &task, Duration::from_secs(5), &mut leases)?;
+///
+/// let free = allocator.agent_standing(agent)?.free;
+/// assert_eq!(allocator.catalogue().display(&free).to_string(), "cpus:6;mem:12288;ports:[31001-32000]");
+/// # Ok::<(), fairlot::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Allocator(Width);
+
+/// The narrowest engine that holds the catalogue's scalar kinds, so that a cluster with four of them
+/// pays neither time nor memory for sixteen.
+enum Width {
+    Four(Engine<4>),
+    Eight(Engine<8>),
+    Sixteen(Engine<16>),
+}
+
+impl Default for Width {
+    fn default() -> Self {
+        Self::Four(Engine::default())
+    }
+}
+
+macro_rules! engine {
+    ($width:expr, $engine:ident => $call:expr) => {
+        match $width {
+            Width::Four($engine) => $call,
+            Width::Eight($engine) => $call,
+            Width::Sixteen($engine) => $call,
+        }
+    };
+}
+
+/// Setting up, and naming kinds.
+impl Allocator {
+    /// An allocator with no agents or frameworks, at time zero.
+    pub fn new(config: &Config) -> Result<Self> {
+        let mut allocator = Self(Width::Four(Engine::new(config)?));
+        allocator.register(|_| ()); // The minimum offer may have named kinds.
+        Ok(allocator)
+    }
+
+    /// The kinds that this allocator's resources refer to.
+    #[inline]
+    pub fn catalogue(&self) -> &Catalogue {
+        engine!(&self.0, engine => &engine.catalogue)
+    }
+
+    /// Reads resources for use with this allocator. See [`Catalogue::parse`].
+    pub fn parse(&mut self, text: &str) -> Result<Resources> {
+        self.register(|catalogue| catalogue.parse(text))
+    }
+
+    /// Reads a guarantee or a limit for use with this allocator. See [`Catalogue::parse_bounds`].
+    pub fn parse_bounds(&mut self, text: &str) -> Result<Bounds> {
+        self.register(|catalogue| catalogue.parse_bounds(text))
+    }
+
+    /// Finds or registers a scalar kind.
+    pub fn scalar_kind(&mut self, name: &str) -> Result<ScalarKind> {
+        self.register(|catalogue| catalogue.scalar(name))
+    }
+
+    /// Finds or registers a range kind.
+    pub fn range_kind(&mut self, name: &str) -> Result<RangeKind> {
+        self.register(|catalogue| catalogue.ranges(name))
+    }
+
+    /// Finds or registers a set kind.
+    pub fn set_kind(&mut self, name: &str) -> Result<SetKind> {
+        self.register(|catalogue| catalogue.set(name))
+    }
+
+    /// Changes the catalogue, and widens the engine if it has to.
+    pub(crate) fn register<T>(&mut self, change: impl FnOnce(&mut Catalogue) -> T) -> T {
+        let outcome = change(engine!(&mut self.0, engine => &mut engine.catalogue));
+        match (self.catalogue().scalar_count(), &mut self.0) {
+            (5..=8, Width::Four(engine)) => self.0 = Width::Eight(mem::take(engine).widen()),
+            (9.., Width::Four(engine)) => self.0 = Width::Sixteen(mem::take(engine).widen()),
+            (9.., Width::Eight(engine)) => self.0 = Width::Sixteen(mem::take(engine).widen()),
+            _ => {}
+        }
+        outcome
+    }
+}
+
+/// Agents.
+impl Allocator {
+    /// Adds an active agent. A port or set item may be in only one pool of its total.
+    pub fn add_agent(&mut self, name: &str, total: &Resources) -> Result<AgentId> {
+        engine!(&mut self.0, engine => engine.add_agent(name, total))
+    }
+
+    /// Replaces an agent's total, reservations included.
+    ///
+    /// Unless all that is held still fits, pool by pool, its offers are rescinded. Leases stay, and while
+    /// they do not fit, the agent has nothing free.
+    pub fn update_agent(&mut self, agent: AgentId, total: &Resources) -> Result<Vec<Event>> {
+        engine!(&mut self.0, engine => engine.update_agent(agent, total))
+    }
+
+    /// Replaces an agent's attributes.
+    pub fn set_attributes(&mut self, agent: AgentId, attributes: Attributes) -> Result<()> {
+        engine!(&mut self.0, engine => {
+            let agents = &mut engine.cluster.ledger.agents;
+            agents.find(agent).map(|agent| agents[agent].attributes = attributes)
+        })
+    }
+
+    /// Rescinds an agent's offers, ends its leases and forgets it.
+    pub fn remove_agent(&mut self, agent: AgentId) -> Result<Vec<Event>> {
+        engine!(&mut self.0, engine => engine.remove_agent(agent))
+    }
+
+    /// Deactivating rescinds an agent's offers and stops new ones. Its leases stay, and so does its part
+    /// of the cluster's total.
+    pub fn set_agent_active(&mut self, agent: AgentId, active: bool) -> Result<Vec<Event>> {
+        engine!(&mut self.0, engine => engine.set_agent_active(agent, active))
+    }
+
+    /// Turns free unreserved resources into `reserved`, every part of which names a role.
+    pub fn reserve(&mut self, agent: AgentId, reserved: &Resources) -> Result<()> {
+        engine!(&mut self.0, engine => engine.move_reservation(agent, reserved, true))
+    }
+
+    /// Turns the free resources `reserved` into unreserved ones.
+    pub fn unreserve(&mut self, agent: AgentId, reserved: &Resources) -> Result<()> {
+        engine!(&mut self.0, engine => engine.move_reservation(agent, reserved, false))
+    }
+}
+
+/// Frameworks and roles.
+impl Allocator {
+    /// Adds an active framework, subscribed to one or more roles.
+    pub fn add_framework(&mut self, name: &str, roles: &[Role]) -> Result<FrameworkId> {
+        engine!(&mut self.0, engine => engine.add_framework(name, roles))
+    }
+
+    /// Rescinds a framework's offers, ends its leases and forgets it.
+    pub fn remove_framework(&mut self, framework: FrameworkId) -> Result<Vec<Event>> {
+        engine!(&mut self.0, engine => engine.remove_framework(framework))
+    }
+
+    /// Deactivating rescinds a framework's offers, stops new ones and drops its filters. Its leases stay,
+    /// and it stays suppressed where it was.
+    pub fn set_framework_active(&mut self, framework: FrameworkId, active: bool) -> Result<Vec<Event>> {
+        engine!(&mut self.0, engine => engine.set_framework_active(framework, active))
+    }
+
+    /// Says whether a framework lives on offers, as it does at first. Reviving does not change this.
+    pub fn set_takes_offers(&mut self, framework: FrameworkId, takes_offers: bool) -> Result<()> {
+        engine!(&mut self.0, engine => engine.set_takes_offers(framework, takes_offers))
+    }
+
+    /// Stops new offers to a framework under one role, or under all.
+    pub fn suppress(&mut self, framework: FrameworkId, role: Option<&Role>) -> Result<()> {
+        engine!(&mut self.0, engine => engine.set_suppressed(framework, role, true))
+    }
+
+    /// Undoes [`suppress`](Self::suppress) and drops the framework's filters, under one role or all.
+    pub fn revive(&mut self, framework: FrameworkId, role: Option<&Role>) -> Result<()> {
+        engine!(&mut self.0, engine => engine.set_suppressed(framework, role, false))
+    }
+
+    /// Sets a role's weight, at once and whether or not the role is in use.
+    pub fn set_weight(&mut self, role: &Role, weight: Weight) -> Result<()> {
+        engine!(&mut self.0, engine => engine.cluster.roles.tree.set_weight(role, weight))
+    }
+
+    /// Replaces a role's guarantee and limit. Refuses if the guarantees in any subtree would then add up
+    /// to more than a guarantee or a limit at its top.
+    pub fn set_quota(&mut self, role: &Role, quota: &Quota) -> Result<()> {
+        engine!(&mut self.0, engine => engine.set_quota(role, quota))
+    }
+}
+
+/// Offers, leases and time.
+impl Allocator {
+    /// Runs one offer cycle, and appends its offers to `offers` in the order in which they were made.
+    pub fn make_offers(&mut self, offers: &mut Vec<OfferId>) {
+        engine!(&mut self.0, engine => engine.make_offers(offers));
+    }
+
+    /// Turns each of `parts` into a lease, appends those to `leases`, and gives the rest of the offer back.
+    ///
+    /// With no part, the whole offer is one lease. If the offer lacks a part, it stays open. What goes back
+    /// is refused as by [`decline`](Self::decline).
+    pub fn accept(
+        &mut self,
+        offer: OfferId,
+        parts: &[Resources],
+        refuse: Duration,
+        leases: &mut Vec<LeaseId>,
+    ) -> Result<()> {
+        self.answer(offer, parts, Lacking::Refuse, refuse, leases)
+    }
+
+    /// Like [`accept`](Self::accept), but skips each part that what remains of the offer lacks.
+    pub fn accept_fitting(
+        &mut self,
+        offer: OfferId,
+        parts: &[Resources],
+        refuse: Duration,
+        leases: &mut Vec<LeaseId>,
+    ) -> Result<()> {
+        self.answer(offer, parts, Lacking::Skip, refuse, leases)
+    }
+
+    fn answer(
+        &mut self,
+        offer: OfferId,
+        parts: &[Resources],
+        lacking: Lacking,
+        refuse: Duration,
+        leases: &mut Vec<LeaseId>,
+    ) -> Result<()> {
+        engine!(&mut self.0, engine => engine.accept(offer, parts, lacking, refuse, leases))
+    }
+
+    /// Gives an offer back. For the time `refuse`, the framework is not offered those resources again
+    /// under that role, nor any part of them.
+    pub fn decline(&mut self, offer: OfferId, refuse: Duration) -> Result<()> {
+        engine!(&mut self.0, engine => engine.decline(offer, refuse))
+    }
+
+    /// Ends a lease.
+    pub fn release(&mut self, lease: LeaseId) -> Result<()> {
+        engine!(&mut self.0, engine => engine.release(lease))
+    }
+
+    /// Records work that is already running, as after a failover, and rescinds the offers in its way.
+    ///
+    /// It may exceed the agent's total and any quota, and works while either party is deactivated. The
+    /// resources must be open to the role, and no port or set item in them already leased.
+    pub fn adopt(
+        &mut self,
+        framework: FrameworkId,
+        role: &Role,
+        agent: AgentId,
+        resources: &Resources,
+    ) -> Result<(LeaseId, Vec<Event>)> {
+        engine!(&mut self.0, engine => engine.adopt(framework, role, agent, resources))
+    }
+
+    /// Moves the clock forward to `now`, which ends the filters and rescinds the offers that are due.
+    pub fn set_time(&mut self, now: Duration) -> Result<Vec<Event>> {
+        engine!(&mut self.0, engine => engine.set_time(now))
+    }
+
+    /// The time last set.
+    pub fn time(&self) -> Duration {
+        engine!(&self.0, engine => engine.clock.now())
+    }
+
+    /// When the next filter ends or offer expires.
+    pub fn next_deadline(&mut self) -> Option<Duration> {
+        engine!(&mut self.0, engine => engine.next_deadline())
+    }
+}
+
+/// Queries.
+impl Allocator {
+    /// An open offer.
+    #[inline]
+    pub fn offer(&self, offer: OfferId) -> Result<Holding<'_>> {
+        engine!(&self.0, engine => engine.holding(offer))
+    }
+
+    /// A lease.
+    #[inline]
+    pub fn lease(&self, lease: LeaseId) -> Result<Holding<'_>> {
+        engine!(&self.0, engine => engine.holding(lease))
+    }
+
+    /// The agent with this name.
+    pub fn agent_named(&self, name: &str) -> Result<AgentId> {
+        let agent = engine!(&self.0, engine => engine.cluster.ledger.agent_named(name));
+        agent.ok_or_else(|| error!(Unknown, "no agent is named {}", Quoted(name)))
+    }
+
+    /// The framework with this name.
+    pub fn framework_named(&self, name: &str) -> Result<FrameworkId> {
+        let framework = engine!(&self.0, engine => engine.cluster.frameworks.named(name));
+        framework.ok_or_else(|| error!(Unknown, "no framework is named {}", Quoted(name)))
+    }
+
+    /// An agent's name.
+    pub fn agent_name(&self, agent: AgentId) -> Result<&str> {
+        engine!(&self.0, engine => engine.cluster.ledger.agents.get(agent).map(|agent| &*agent.name))
+    }
+
+    /// A framework's name.
+    pub fn framework_name(&self, framework: FrameworkId) -> Result<&str> {
+        engine!(&self.0, engine => engine.cluster.frameworks.table.get(framework).map(|framework| &*framework.name))
+    }
+
+    /// A role's path.
+    pub fn role_path(&self, role: RoleId) -> Result<&Role> {
+        engine!(&self.0, engine => engine.cluster.roles.tree.ids().get(role).map(|path| &path.role))
+    }
+
+    /// Every agent, in no particular order.
+    pub fn agents(&self) -> Vec<AgentId> {
+        engine!(&self.0, engine => engine.cluster.ledger.agents.ids().collect())
+    }
+
+    /// Every framework, in no particular order.
+    pub fn frameworks(&self) -> Vec<FrameworkId> {
+        engine!(&self.0, engine => engine.cluster.frameworks.table.ids().collect())
+    }
+
+    /// Every role that has a standing, in bytewise order.
+    pub fn roles(&self) -> Vec<Role> {
+        engine!(&self.0, engine => engine.cluster.roles.tree.roles())
+    }
+
+    /// The standing of a role whose subtree has a framework, a weight, a quota or reserved scalars.
+    pub fn role_standing(&self, role: &Role) -> Result<RoleStanding> {
+        engine!(&self.0, engine => engine.role_standing(role))
+    }
+
+    /// The standing of a framework. It takes time in proportion to its holdings and filters.
+    pub fn framework_standing(&self, framework: FrameworkId) -> Result<FrameworkStanding> {
+        engine!(&self.0, engine => engine.framework_standing(framework))
+    }
+
+    /// The standing of an agent. It takes time in proportion to its holdings.
+    pub fn agent_standing(&self, agent: AgentId) -> Result<AgentStanding> {
+        engine!(&self.0, engine => engine.agent_standing(agent))
+    }
+
+    /// Sums over the whole cluster.
+    pub fn cluster_standing(&self) -> ClusterStanding {
+        engine!(&self.0, engine => engine.cluster_standing())
+    }
+
+    /// Recomputes every sum from the agents and holdings, and reports the first that differs.
+    pub fn audit(&self) -> Result<()> {
+        engine!(&self.0, engine => engine.cluster.audit(&engine.catalogue))
+    }
+}

@@ -1,0 +1,133 @@
+//! Frameworks, their subscriptions, and their order within each role.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::Roles;
+use crate::drf::Forest;
+use crate::error::{Quoted, ensure, error};
+use crate::store::{Slot, Table};
+use crate::{FrameworkId, Result, Role, RoleId, limits};
+
+/// The lane of the subscriptions that would take an offer.
+const WILLING: usize = 0;
+
+#[derive(Default)]
+pub(crate) struct Framework {
+    pub name: Arc<str>,
+    pub active: bool,
+    pub takes_offers: bool,
+    pub subscriptions: BTreeMap<Role, Slot>,
+}
+
+/// One framework under one role.
+#[derive(Clone, Copy)]
+pub(crate) struct Subscription {
+    pub framework: Slot,
+    pub role: Slot,
+    /// Its leaf in the role's tree of [`Frameworks::forest`].
+    pub node: Slot,
+    pub suppressed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Frameworks {
+    pub table: Table<Framework>,
+    pub subscriptions: Table<Subscription>,
+    /// One flat tree for each role that has subscribers.
+    pub forest: Forest,
+    by_name: HashMap<Arc<str>, FrameworkId>,
+}
+
+impl Frameworks {
+    pub fn named(&self, name: &str) -> Option<FrameworkId> {
+        self.by_name.get(name).copied()
+    }
+
+    /// Adds an active framework, whose subscriptions have yet to be [`list`](Self::list)ed.
+    pub fn add(&mut self, name: &str, subscribed: &[Role], roles: &mut Roles) -> Result<FrameworkId> {
+        limits::check_name(name, "framework")?;
+        ensure!(self.named(name).is_none(), Conflict, "the framework name {} is in use", Quoted(name));
+        ensure!(!subscribed.is_empty(), Invalid, "the framework {} needs at least one role", Quoted(name));
+        limits::check(self.subscriptions.len() + subscribed.len(), limits::SUBSCRIPTIONS, "subscriptions")?;
+        roles.tree.check_room(subscribed)?;
+
+        let name = Arc::<str>::from(name);
+        let framework =
+            Framework { name: name.clone(), active: true, takes_offers: true, ..Framework::default() };
+        let framework = self.table.insert(framework);
+        for role in subscribed {
+            self.subscribe(framework, role, roles);
+        }
+        let id = self.table.issue(framework);
+        self.by_name.insert(name, id);
+        Ok(id)
+    }
+
+    fn subscribe(&mut self, framework: Slot, path: &Role, roles: &mut Roles) {
+        let Framework { name, subscriptions, .. } = &mut self.table[framework];
+        subscriptions.entry(path.clone()).or_insert_with(|| {
+            let role = roles.tree.open(path);
+            if roles.tree[role].client.is_none() {
+                roles.tree.enrol::<RoleId>(role);
+                roles.tree[role].data.subscribers = self.forest.plant();
+            }
+            let slot =
+                self.subscriptions.insert(Subscription { framework, role, node: 0, suppressed: false });
+            self.subscriptions[slot].node = self.forest.add(roles.tree[role].data.subscribers, name, slot);
+            slot
+        });
+    }
+
+    /// Removes a framework that holds nothing.
+    pub fn remove(&mut self, framework: Slot, roles: &mut Roles) {
+        let Framework { name, subscriptions, .. } = std::mem::take(&mut self.table[framework]);
+        for slot in subscriptions.into_values() {
+            let Subscription { role, node, .. } = self.subscriptions[slot];
+            let subscribers = roles.tree[role].data.subscribers;
+            self.forest.remove(node, &name);
+            self.subscriptions.vacate(slot);
+            if self.forest.owners(subscribers).len() == 0 {
+                self.forest.fell(subscribers);
+                roles.tree.dismiss(role);
+            }
+        }
+        self.by_name.remove(&name);
+        self.table.vacate(framework);
+    }
+
+    pub fn subscription(&self, framework: Slot, role: &Role) -> Result<Slot> {
+        let Framework { name, subscriptions, .. } = &self.table[framework];
+        let refusal =
+            || error!(Unknown, "the framework {} is not subscribed to the role {role}", Quoted(name));
+        subscriptions.get(role).copied().ok_or_else(refusal)
+    }
+
+    /// A framework's subscription to one role, or else all of them.
+    pub fn subscriptions(&self, framework: Slot, role: Option<&Role>) -> Result<Vec<Slot>> {
+        match role {
+            Some(role) => Ok(vec![self.subscription(framework, role)?]),
+            None => Ok(self.table[framework].subscriptions.values().copied().collect()),
+        }
+    }
+
+    /// Updates whether a subscription would take an offer. Returns whether it has just become willing.
+    pub fn list(&mut self, subscription: Slot) -> bool {
+        let Subscription { framework, node, suppressed, .. } = self.subscriptions[subscription];
+        let framework = &self.table[framework];
+        let willing = framework.active && framework.takes_offers && !suppressed;
+        let was_willing = self.forest.lanes(node) != 0;
+        self.forest.list(node, u64::from(willing) << WILLING);
+        willing && !was_willing
+    }
+
+    pub fn any_willing(&self, subscribers: Slot) -> bool {
+        self.forest.occupied(subscribers) != 0
+    }
+
+    /// The first willing subscription among a role's `subscribers` that is `eligible`.
+    #[inline]
+    pub fn first_willing(&self, subscribers: Slot, eligible: impl Fn(Slot) -> bool) -> Option<Slot> {
+        self.forest.find_map(subscribers, WILLING, |slot| eligible(slot).then_some(slot))
+    }
+}

@@ -1,0 +1,138 @@
+//! The books: who there is, what there is, and who holds what.
+
+mod attributes;
+mod audit;
+mod frameworks;
+mod ledger;
+mod quota;
+mod roles;
+
+pub use attributes::Attributes;
+pub(crate) use frameworks::{Frameworks, Subscription};
+pub(crate) use ledger::{Agent, Holding, Ledger};
+pub(crate) use quota::Allowance;
+pub use quota::Quota;
+pub use roles::Fairness;
+pub(crate) use roles::Roles;
+
+use crate::limits::KINDS;
+use crate::resources::{Stored, Vector};
+use crate::store::Slot;
+
+/// The books of a cluster with up to `N` scalar kinds. It keeps the shares in step with the ledger.
+pub(crate) struct Cluster<const N: usize> {
+    pub roles: Roles,
+    pub frameworks: Frameworks,
+    pub ledger: Ledger<N>,
+    /// The kinds that do not count toward shares.
+    excluded: [bool; KINDS],
+}
+
+impl<const N: usize> Cluster<N> {
+    pub fn new(fairness: Fairness) -> Self {
+        let (roles, frameworks, ledger) = (Roles::new(fairness), Frameworks::default(), Ledger::default());
+        Self { roles, frameworks, ledger, excluded: [false; KINDS] }.widen()
+    }
+
+    pub fn widen<const M: usize>(mut self) -> Cluster<M> {
+        self.roles.tree.forest.widen(M);
+        self.frameworks.forest.widen(M);
+        Cluster {
+            roles: self.roles,
+            frameworks: self.frameworks,
+            ledger: self.ledger.widen(),
+            excluded: self.excluded,
+        }
+    }
+
+    pub fn exclude(&mut self, kind: usize) {
+        self.excluded[kind] = true;
+        self.ledger.totals.changed = true;
+    }
+
+    /// Moves `part` of what its active agent has free into a holding, or all of it, as one charge.
+    #[inline(always)]
+    pub fn lend(&mut self, holding: Slot, part: Option<&Stored<N>>) {
+        let Holding { agent, subscription, .. } = self.ledger.holdings[holding];
+        let resources = part.unwrap_or(&self.ledger.agents[agent].free);
+        charge(&mut self.roles, &mut self.frameworks, subscription, resources);
+        self.ledger.lend(holding, part);
+    }
+
+    /// Records a holding for work that already runs, whether or not its agent has the resources free.
+    pub fn adopt(&mut self, agent: Slot, subscription: Slot, resources: Stored<N>) -> Slot {
+        charge(&mut self.roles, &mut self.frameworks, subscription, &resources);
+        self.roles.loosen(Some(self.frameworks.subscriptions[subscription].role));
+        let mut held = self.ledger.agents[agent].held();
+        held.add(&resources);
+        self.ledger.amend(agent, |agent| agent.rebalance(held));
+        let holding = self.ledger.open(agent, subscription);
+        self.ledger.holdings[holding].resources = resources;
+        holding
+    }
+
+    /// Returns what a holding has to its agent, and credits its holder. The holding is left empty.
+    #[inline]
+    pub fn take_back(&mut self, holding: Slot) {
+        let holder = &self.ledger.holdings[holding];
+        let Subscription { role, node, .. } = self.frameworks.subscriptions[holder.subscription];
+        let whole = holder.resources.summed::<N>();
+        self.frameworks.forest.credit(node, &whole.0);
+        self.roles.credit(role, &holder.resources, &whole);
+        self.ledger.give_back(holding);
+    }
+
+    /// Changes an agent in any way, and keeps the totals and the roles' reservations in step.
+    pub fn amend(&mut self, agent: Slot, change: impl FnOnce(&mut Agent<N>)) {
+        self.roles.drop_reservations(&self.ledger.agents[agent].total);
+        self.ledger.amend(agent, change);
+        self.roles.add_reservations(&self.ledger.agents[agent].total);
+        self.roles.loosen(None);
+    }
+
+    /// What shares are fractions of: across roles, and within one.
+    pub fn share_totals(&self) -> [[i64; KINDS]; 2] {
+        let totals = &self.ledger.totals;
+        [self.roles.fairness.pick(&totals.unreserved, &totals.whole), &totals.whole]
+            .map(|total| std::array::from_fn(|kind| if self.excluded[kind] { 0 } else { total.0[kind] }))
+    }
+
+    /// Brings both levels of the DRF order up to date.
+    #[inline]
+    pub fn settle(&mut self) {
+        if std::mem::take(&mut self.ledger.totals.changed) {
+            self.retotal();
+        }
+        self.roles.tree.forest.settle();
+        self.frameworks.forest.settle();
+    }
+
+    #[cold]
+    fn retotal(&mut self) {
+        let [across, within] = self.share_totals();
+        self.roles.tree.forest.set_totals(across);
+        self.frameworks.forest.set_totals(within);
+    }
+
+    /// The unreserved free amount on active agents, beyond what guarantees keep.
+    #[inline]
+    pub fn surplus(&self) -> Vector<N> {
+        let mut surplus = self.ledger.totals.free.resized();
+        surplus.combine(&self.roles.kept, |free, kept| (free - kept).max(0));
+        surplus
+    }
+}
+
+/// Records one charge at both levels.
+#[inline(always)]
+fn charge<const N: usize>(
+    roles: &mut Roles,
+    frameworks: &mut Frameworks,
+    subscription: Slot,
+    resources: &Stored<N>,
+) {
+    let Subscription { role, node, .. } = frameworks.subscriptions[subscription];
+    let whole = resources.summed::<N>();
+    frameworks.forest.charge(node, &whole.0);
+    roles.charge(role, resources, &whole);
+}

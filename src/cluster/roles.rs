@@ -1,0 +1,181 @@
+//! The role tree, and what each subtree holds and has reserved.
+
+use super::quota::Account;
+use crate::Scalars;
+use crate::drf::{Payload, Tree};
+use crate::resources::{Stored, Vector};
+use crate::store::{BitSet, Slot};
+
+/// What counts toward a role's share. Within a role, everything counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fairness {
+    /// Unreserved holdings over the unreserved total, so a reservation does not count against its role.
+    #[default]
+    Unreserved,
+    /// All holdings over the whole total, as in Mesos 1.x.
+    All,
+}
+
+impl Fairness {
+    #[inline]
+    pub(crate) fn pick<T>(self, unreserved: T, all: T) -> T {
+        match self {
+            Self::Unreserved => unreserved,
+            Self::All => all,
+        }
+    }
+}
+
+/// The reserved scalars that concern one subtree.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Reservations {
+    /// Reserved for the subtree on any agent, used or not.
+    pub total: Scalars,
+    /// Held by the subtree out of any reservation.
+    pub held: Scalars,
+    /// The part of `held` that is reserved for a role above the subtree.
+    pub borrowed: Scalars,
+}
+
+#[derive(Default)]
+pub(crate) struct RoleBooks {
+    /// While the role is a client, the top of its tree of frameworks.
+    pub subscribers: Slot,
+    /// Whether the role itself has a guarantee or a limit.
+    pub has_quota: bool,
+    /// By kind, as far as quota concerns the role.
+    pub(super) accounts: Vec<Account>,
+    pub(super) reservations: Option<Box<Reservations>>,
+}
+
+impl Payload for RoleBooks {
+    fn is_needed(&self) -> bool {
+        self.has_quota || self.reservations.as_ref().is_some_and(|reserved| !reserved.total.is_empty())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Roles {
+    pub tree: Tree<RoleBooks>,
+    pub fairness: Fairness,
+    /// How many roles have a quota.
+    pub(super) quotas: usize,
+    /// What the guarantees of all roles keep, and promise.
+    pub(super) kept: Scalars,
+    pub(super) promised: Scalars,
+    /// Whether quota may allow anybody more than when the offer cycle last looked.
+    pub loosened: bool,
+    /// The subtrees in which a role's own room or claim may have grown since then.
+    pub loosened_subtrees: BitSet,
+}
+
+impl Roles {
+    pub fn new(fairness: Fairness) -> Self {
+        Self { fairness, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn has_quotas(&self) -> bool {
+        self.quotas > 0
+    }
+
+    /// Charges a client `resources`, whose scalars come to `whole`.
+    #[inline]
+    pub(super) fn charge<const N: usize>(&mut self, role: Slot, resources: &Stored<N>, whole: &Vector<N>) {
+        self.tree.forest.charge(self.tree.leaf(role), &self.fairness.pick(&resources.scalars, whole).0);
+        let borrows = resources.has_reservations() && self.count_reserved(role, resources, 1);
+        if self.has_quotas() {
+            self.reckon(role);
+            // Meeting a guarantee out of an ancestor's reservation frees what was kept for it.
+            if borrows {
+                self.loosen(Some(role));
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn credit<const N: usize>(&mut self, role: Slot, resources: &Stored<N>, whole: &Vector<N>) {
+        self.tree.forest.credit(self.tree.leaf(role), &self.fairness.pick(&resources.scalars, whole).0);
+        if resources.has_reservations() {
+            self.count_reserved(role, resources, -1);
+        }
+        if self.has_quotas() {
+            self.reckon(role);
+            self.loosen(Some(role));
+        }
+    }
+
+    /// Counts the reserved part of what a role holds in or out. Returns whether any is an ancestor's.
+    fn count_reserved<const N: usize>(&mut self, role: Slot, resources: &Stored<N>, sign: i64) -> bool {
+        let mut borrows = false;
+        self.tree.climb(role, |path| {
+            let reservations = path.data.reservations.get_or_insert_default();
+            for (owner, kind, amount) in resources.reserved_scalars() {
+                reservations.held.0[kind.index()] += sign * amount;
+                // Both are on the holder's line, so the shorter path is the ancestor.
+                if owner.as_str().len() < path.role.as_str().len() {
+                    reservations.borrowed.0[kind.index()] += sign * amount;
+                    borrows = true;
+                }
+            }
+        });
+        borrows
+    }
+
+    /// Counts in the reservations of an agent's total. The caller has checked that their roles fit.
+    #[inline]
+    pub(super) fn add_reservations<const N: usize>(&mut self, total: &Stored<N>) {
+        for (owner, kind, amount) in total.reserved_scalars() {
+            let role = self.tree.open(owner);
+            self.reserve(role, kind.index(), amount);
+        }
+    }
+
+    #[inline]
+    pub(super) fn drop_reservations<const N: usize>(&mut self, total: &Stored<N>) {
+        for (owner, kind, amount) in total.reserved_scalars() {
+            let role = self.tree.open(owner);
+            self.reserve(role, kind.index(), -amount);
+            self.tree.prune(role);
+        }
+    }
+
+    fn reserve(&mut self, role: Slot, kind: usize, change: i64) {
+        self.tree.climb(role, |path| path.data.reservations.get_or_insert_default().total.0[kind] += change);
+        self.reckon(role);
+        self.loosen(Some(role));
+    }
+
+    /// Notes that the surplus may have grown, and the rooms and claims that depend on `role`.
+    pub fn loosen(&mut self, role: Option<Slot>) {
+        self.loosened |= self.has_quotas();
+        let line = role.into_iter().flat_map(|role| self.tree.line(role));
+        if let Some(highest) = line.filter(|&role| self.tree[role].data.has_quota).last() {
+            self.loosened_subtrees.insert(highest);
+        }
+    }
+
+    pub fn reservations(&self, role: Slot) -> Reservations {
+        self.tree[role].data.reservations.as_deref().copied().unwrap_or_default()
+    }
+
+    /// All that a subtree holds.
+    pub fn held(&self, role: Slot) -> Scalars {
+        let mut held = Scalars::from_row(self.tree.forest.held(self.tree[role].node));
+        if let (Fairness::Unreserved, Some(reserved)) = (self.fairness, &self.tree[role].data.reservations) {
+            held.add(&reserved.held);
+        }
+        held
+    }
+
+    /// Everything reserved for a subtree, used or not, plus all else that it holds.
+    pub fn consumed(&self, role: Slot) -> Scalars {
+        let mut consumed = self.held(role);
+        if let Some(reserved) = &self.tree[role].data.reservations {
+            consumed.subtract(&reserved.held);
+            consumed.add(&reserved.borrowed);
+            consumed.add(&reserved.total);
+        }
+        consumed
+    }
+}

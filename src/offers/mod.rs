@@ -1,0 +1,70 @@
+//! The offer cycle, and the state that spares it from looking at what has not changed.
+
+mod agenda;
+mod cycle;
+mod filters;
+mod lineup;
+mod min_offer;
+mod search;
+
+use agenda::Agenda;
+use filters::Filters;
+use lineup::Lineup;
+pub(crate) use min_offer::MinOffer;
+use search::Scratch;
+
+use crate::cluster::Cluster;
+use crate::store::Slot;
+
+pub(crate) struct Offers<const N: usize> {
+    pub agenda: Agenda,
+    pub filters: Filters<N>,
+    pub min_offer: MinOffer,
+    lineup: Lineup,
+    scratch: Scratch<N>,
+}
+
+impl<const N: usize> Offers<N> {
+    pub fn new(min_offer: MinOffer, shuffle: Option<u64>) -> Self {
+        let (agenda, filters) = (Agenda::new(shuffle), Filters::default());
+        Self { agenda, filters, min_offer, lineup: Lineup::default(), scratch: Scratch::default() }
+    }
+
+    pub fn widen<const M: usize>(self) -> Offers<M> {
+        let Self { agenda, filters, min_offer, lineup, .. } = self;
+        Offers { agenda, filters: filters.widen(), min_offer, lineup, scratch: Scratch::default() }
+    }
+
+    /// Takes note of any change to an agent other than resources coming back.
+    pub fn review_agent(&mut self, cluster: &Cluster<N>, slot: Slot) {
+        let agent = &cluster.ledger.agents[slot];
+        let any_scalar = self.min_offer.is_waived_for(&agent.total);
+        self.agenda.set_special(slot, any_scalar || agent.total.has_reservations());
+        if agent.active && self.min_offer.admits(&agent.free, any_scalar) {
+            self.agenda.wake(slot);
+        } else {
+            self.agenda.dismiss(slot);
+        }
+    }
+
+    /// Takes note that a subscription may have begun or ceased to want offers.
+    pub fn review_subscription(&mut self, cluster: &mut Cluster<N>, subscription: Slot) {
+        if cluster.frameworks.list(subscription) {
+            self.agenda.wake_all();
+        }
+        self.lineup.list(cluster, &self.min_offer, cluster.frameworks.subscriptions[subscription].role);
+    }
+
+    /// Takes note of a change that bears on every role.
+    pub fn review_roles(&mut self, cluster: &mut Cluster<N>) {
+        self.lineup.list_under(cluster, &self.min_offer, None);
+    }
+
+    pub fn drop_filters(&mut self, subscription: Slot) {
+        self.filters.drop_of_subscription(subscription, |agent| self.agenda.wake(agent));
+    }
+
+    pub fn expire_filters(&mut self, now: u64) {
+        self.filters.expire(now, |agent| self.agenda.wake(agent));
+    }
+}

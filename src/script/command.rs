@@ -1,0 +1,204 @@
+//! Reads one line into a command.
+
+use std::time::Duration;
+
+use super::words::Words;
+use crate::error::{Quoted, error};
+use crate::resources::{decimal, list};
+use crate::{Allocator, Attributes, Config, Error, Fairness, Quota, Resources, Result, Role, Weight};
+
+/// An offer or a lease by its number, or all that are open.
+#[derive(Clone, Copy)]
+pub(super) enum Which {
+    Number(u64),
+    All,
+}
+
+/// Agents and frameworks go by name.
+pub(super) enum Command {
+    Config(Config),
+    AddAgent { agent: String, total: Resources, attributes: Option<Attributes> },
+    UpdateAgent { agent: String, total: Resources, attributes: Option<Attributes> },
+    RemoveAgent(String),
+    SetAgentActive(String, bool),
+    Reserve(String, Resources),
+    Unreserve(String, Resources),
+    AddFramework { framework: String, roles: Vec<Role>, takes_offers: bool },
+    RemoveFramework(String),
+    SetFrameworkActive(String, bool),
+    Suppress(String, Option<Role>),
+    Revive(String, Option<Role>),
+    Weight(Role, Weight),
+    Quota(Role, Box<Quota>),
+    Adopt { framework: String, role: Role, agent: String, resources: Resources },
+    Offer,
+    Accept { offers: Which, parts: Vec<Resources>, refuse: Duration },
+    Decline { offers: Which, refuse: Duration },
+    Release(Which),
+    Tick(Duration),
+    Audit,
+}
+
+/// Reads a line, registering the kinds that it names.
+pub(super) struct Reader<'a> {
+    pub words: &'a mut Words,
+    pub allocator: &'a mut Allocator,
+    /// Why a line that reads well asks for what no allocator allows, such as a weight of 0.
+    pub refusal: Option<Error>,
+}
+
+impl Reader<'_> {
+    /// Returns the command's name too.
+    pub fn command(&mut self) -> Result<(String, Command)> {
+        let mut name = self.words.keyword("the command")?;
+        if name == "agent" || name == "framework" {
+            name = format!("{name} {}", self.words.keyword("the verb")?);
+        }
+        let command = match name.as_str() {
+            "config" => Command::Config(self.config()?),
+            "agent add" => Command::AddAgent {
+                agent: self.name()?,
+                total: self.resources()?,
+                attributes: self.attributes()?,
+            },
+            "agent update" => Command::UpdateAgent {
+                agent: self.name()?,
+                total: self.resources()?,
+                attributes: self.attributes()?,
+            },
+            "agent remove" => Command::RemoveAgent(self.name()?),
+            "agent activate" => Command::SetAgentActive(self.name()?, true),
+            "agent deactivate" => Command::SetAgentActive(self.name()?, false),
+            "reserve" => Command::Reserve(self.name()?, self.resources()?),
+            "unreserve" => Command::Unreserve(self.name()?, self.resources()?),
+            "framework add" => Command::AddFramework {
+                framework: self.name()?,
+                roles: self.roles()?,
+                takes_offers: self.takes_offers()?,
+            },
+            "framework remove" => Command::RemoveFramework(self.name()?),
+            "framework activate" => Command::SetFrameworkActive(self.name()?, true),
+            "framework deactivate" => Command::SetFrameworkActive(self.name()?, false),
+            "suppress" => Command::Suppress(self.name()?, self.optional_role()),
+            "revive" => Command::Revive(self.name()?, self.optional_role()),
+            "weight" => Command::Weight(self.role()?, self.weight()?),
+            "quota" => Command::Quota(self.role()?, Box::new(self.quota()?)),
+            "adopt" => Command::Adopt {
+                framework: self.name()?,
+                role: self.role()?,
+                agent: self.name()?,
+                resources: self.resources()?,
+            },
+            "offer" => Command::Offer,
+            "accept" => {
+                Command::Accept { offers: self.which()?, parts: self.parts()?, refuse: self.refuse()? }
+            }
+            "decline" => Command::Decline { offers: self.which()?, refuse: self.refuse()? },
+            "release" => Command::Release(self.which()?),
+            "tick" => {
+                Command::Tick(self.words.required("SECONDS").and_then(|text| self.number(&text, seconds))?)
+            }
+            "audit" => Command::Audit,
+            _ => return Err(error!(Invalid, "unknown command {}", Quoted(&name))),
+        };
+        self.words.options([])?;
+        Ok((name, command))
+    }
+
+    fn config(&mut self) -> Result<Config> {
+        let [fairness, exclude, min_offer, offer_timeout, shuffle] =
+            self.words.options(["fairness", "exclude", "min-offer", "offer-timeout", "shuffle"])?;
+        let seed = |seed: String| {
+            seed.parse().map_err(|_| error!(Invalid, "{} is not a 64-bit seed", Quoted(&seed)))
+        };
+        Ok(Config {
+            fairness: choice(fairness, [("unreserved", Fairness::Unreserved), ("all", Fairness::All)])?,
+            exclude: exclude.iter().flat_map(|kinds| list(kinds, ',')).map(str::to_owned).collect(),
+            min_offer,
+            offer_timeout: offer_timeout.as_deref().map(seconds).transpose()?,
+            shuffle: shuffle.map(seed).transpose()?,
+        })
+    }
+
+    fn name(&mut self) -> Result<String> {
+        self.words.required("NAME")
+    }
+
+    fn resources(&mut self) -> Result<Resources> {
+        self.allocator.parse(&self.words.required("RESOURCES")?)
+    }
+
+    fn parts(&mut self) -> Result<Vec<Resources>> {
+        self.words.before_options().iter().map(|part| self.allocator.parse(part)).collect()
+    }
+
+    fn attributes(&mut self) -> Result<Option<Attributes>> {
+        let [attributes] = self.words.options(["attrs"])?;
+        attributes.map(|text| text.parse()).transpose()
+    }
+
+    fn role(&mut self) -> Result<Role> {
+        self.words.required("ROLE").map(|path| self.allowed(Role::new(&path)))
+    }
+
+    fn optional_role(&mut self) -> Option<Role> {
+        self.words.optional().map(|path| self.allowed(Role::new(&path)))
+    }
+
+    fn roles(&mut self) -> Result<Vec<Role>> {
+        Ok(list(&self.words.required("ROLE")?, ',').map(|path| self.allowed(Role::new(path))).collect())
+    }
+
+    fn takes_offers(&mut self) -> Result<bool> {
+        let [offers] = self.words.options(["offers"])?;
+        choice(offers, [("yes", true), ("no", false)])
+    }
+
+    fn weight(&mut self) -> Result<Weight> {
+        self.words.required("NUMBER").and_then(|text| self.number(&text, str::parse))
+    }
+
+    fn quota(&mut self) -> Result<Quota> {
+        let bounds = self.words.options(["guarantee", "limit"])?;
+        let [guarantee, limit] = bounds.map(|text| self.allocator.parse_bounds(&text.unwrap_or_default()));
+        Ok(Quota { guarantee: guarantee?, limit: limit? })
+    }
+
+    fn which(&mut self) -> Result<Which> {
+        match self.words.keyword("a number or `all`")?.as_str() {
+            "all" => Ok(Which::All),
+            word => word
+                .parse()
+                .map(Which::Number)
+                .map_err(|_| error!(Invalid, "{} is not a number or `all`", Quoted(word))),
+        }
+    }
+
+    fn refuse(&mut self) -> Result<Duration> {
+        let [refuse] = self.words.options(["refuse"])?;
+        refuse.map_or(Ok(Duration::ZERO), |text| self.number(&text, seconds))
+    }
+
+    /// A number that is out of range is refused, while anything else is unreadable.
+    fn number<T: Default>(&mut self, text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
+        if text.parse::<f64>().is_ok() { Ok(self.allowed(parse(text))) } else { parse(text) }
+    }
+
+    /// Notes a refusal, and stands in a value so that the rest of the line is still read.
+    fn allowed<T: Default>(&mut self, value: Result<T>) -> T {
+        value.map_err(|refusal| self.refusal.get_or_insert(refusal)).unwrap_or_default()
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::from_nanos(decimal::parse(text, 9)?.unsigned_abs()))
+}
+
+/// One of two values by name. The first is the default.
+fn choice<T: Copy>(given: Option<String>, choices: [(&str, T); 2]) -> Result<T> {
+    let Some(given) = given else { return Ok(choices[0].1) };
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given));
+    let unknown =
+        || error!(Invalid, "{} is neither `{}` nor `{}`", Quoted(&given), choices[0].0, choices[1].0);
+    found.map(|&(_, value)| value).ok_or_else(unknown)
+}
