@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::mem;
 
-use super::catalogue::check_word;
 use super::pools::Pools;
 use super::{Amount, Kind, Pool, Quantity, RangeKind, Ranges, Role, ScalarKind, Scalars, Vector, Width};
 use crate::Result;
-use crate::error::{Quoted, ensure};
+use crate::error::ensure;
 use crate::limits::KINDS;
 
 /// The range kind that is stored inline: the first one registered, which is `ports` in most clusters.
@@ -60,32 +59,13 @@ impl Resources {
     pub fn from_pools(pools: impl IntoIterator<Item = Pool>) -> Result<Self> {
         let (mut resources, mut sums) = (Self::new(), [0_i64; KINDS]);
         let mut pools: Vec<Pool> = pools.into_iter().collect();
-        for Pool { role, amount } in &mut pools {
-            if let Some(role) = role {
-                let path = role.as_str();
-                let printable = !path.contains([';', '(', ')']);
-                ensure!(
-                    printable,
-                    Invalid,
-                    "a reservation's role cannot hold `;` or brackets: {}",
-                    Quoted(path)
-                );
-            }
-            role.take_if(|role| role.as_str() == "*");
-            match amount {
-                Amount::Scalar(kind, quantity) => {
-                    let sum = &mut sums[kind.index()];
-                    ensure!(
-                        quantity.0 <= i64::MAX - *sum,
-                        Limit,
-                        "adding {quantity} overflows its kind's sum"
-                    );
-                    *sum += quantity.0;
-                }
-                Amount::Ranges(..) => {}
-                Amount::Set(_, items) => {
-                    items.iter().try_for_each(|item| check_word(item, "item", ";,{}"))?
-                }
+        for pool in &mut pools {
+            pool.check_printable()?;
+            pool.role.take_if(|role| role.as_str() == "*");
+            if let Amount::Scalar(kind, quantity) = pool.amount {
+                let sum = &mut sums[kind.index()];
+                ensure!(quantity.0 <= i64::MAX - *sum, Limit, "adding {quantity} overflows its kind's sum");
+                *sum += quantity.0;
             }
         }
         pools.sort_by(|a, b| a.key().cmp(&b.key()));

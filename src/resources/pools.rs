@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::catalogue::check_word;
 use super::{Kind, Quantity, RangeKind, Ranges, Role, ScalarKind, SetKind};
+use crate::Result;
+use crate::error::{Quoted, ensure};
 
 /// The named units of a set kind, in bytewise order.
 pub type Items = BTreeSet<Arc<str>>;
@@ -79,6 +82,17 @@ pub struct Pool {
 impl Pool {
     pub(super) fn key(&self) -> (Option<&Role>, Kind) {
         (self.role.as_ref(), self.amount.kind())
+    }
+
+    /// Refuses a role or set item that the text form could not carry.
+    pub(super) fn check_printable(&self) -> Result<()> {
+        let path = self.role.as_ref().map_or("", Role::as_str);
+        let printable = !path.contains([';', '(', ')']);
+        ensure!(printable, Invalid, "a reservation's role cannot hold `;` or brackets: {}", Quoted(path));
+        match &self.amount {
+            Amount::Set(_, items) => items.iter().try_for_each(|item| check_word(item, "item", ";,{}")),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn is_open_to(&self, role: &Role) -> bool {

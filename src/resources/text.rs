@@ -70,7 +70,9 @@ impl Catalogue {
             let quantity = value.parse()?;
             Amount::Scalar(self.scalar(name)?, quantity)
         };
-        Ok(Pool { role, amount })
+        let pool = Pool { role, amount };
+        // Checked here as well as when pools are added up, so that the error names this part.
+        pool.check_printable().map(|()| pool)
     }
 }
 
