@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Insufficient,
     /// One of the [`limits`](crate::limits) would be passed, or a sum would overflow.
     Limit,
+    /// An output buffer cannot hold the answer.
+    BufferTooSmall,
     /// The audit found that the books disagree, which is a bug in Fairlot.
     Corrupt,
 }
