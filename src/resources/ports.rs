@@ -227,6 +227,9 @@ struct Cut {
 /// Where the lowest `more` ports outside `exact` end, if there are so many. All of `exact` is in `ranges`.
 #[inline]
 fn end_of_lowest(ranges: &[TaggedRange], mut exact: &[u32], more: usize) -> Option<Cut> {
+    if more == 0 {
+        return Some(Cut { index: 0, port: 0 });
+    }
     let mut wanted = more as u64;
     for (index, range) in ranges.iter().enumerate() {
         let mut port = range.start().saturating_add(wanted);
@@ -241,7 +244,7 @@ fn end_of_lowest(ranges: &[TaggedRange], mut exact: &[u32], more: usize) -> Opti
         }
         wanted = port - range.end();
     }
-    (wanted == 0).then_some(Cut { index: 0, port: 0 })
+    None
 }
 
 /// Deals all ports before `end`, and the exact ones after it, to `taken`, and the others to `left`.
@@ -257,7 +260,9 @@ fn split(
     let (mut taken, mut left) = (Output { buffer: taken, count: 0 }, Output { buffer: left, count: 0 });
     if let (Some(lowest), Some(highest)) = (ranges.first(), ranges.last()) {
         let mut from = Cut { index: 0, port: lowest.start() };
-        taken.deal(ranges, &mut from, end);
+        if end.port > from.port {
+            taken.deal(ranges, &mut from, end);
+        }
         for (nth, &port) in exact.iter().enumerate().filter(|&(_, &port)| u64::from(port) >= end.port) {
             let index = homes.get(nth).copied().unwrap_or_else(|| locate(ranges, port));
             left.deal(ranges, &mut from, Cut { index, port: port.into() });
