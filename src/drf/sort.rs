@@ -74,6 +74,18 @@ fn larger(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
+/// Makes the usual numbers of kinds constants, so that loops over the kinds unroll.
+#[inline(always)]
+fn with_width<T>(kinds: usize, work: impl FnOnce(usize) -> T) -> T {
+    match kinds {
+        1 => work(1),
+        2 => work(2),
+        3 => work(3),
+        4 => work(4),
+        _ => work(kinds),
+    }
+}
+
 struct Clients<'a> {
     totals: &'a [i64],
     held: &'a [i64],
@@ -100,18 +112,14 @@ impl Clients<'_> {
         Ok(())
     }
 
-    /// Checks every amount and weight, and makes keys of the top bits of the estimated shares. The bits
-    /// of positive floats rise with their values.
+    /// Checks every amount and weight, and fills zeroed `keys` with the top bits of the estimated shares.
+    /// The bits of positive floats rise with their values.
     fn estimate(&self, keys: &mut [u64]) -> Result<()> {
-        // A constant width unrolls the loop over the kinds.
-        match self.totals.len() {
-            0 => Ok(()),
-            1 => self.estimate_unweighted(1, keys),
-            2 => self.estimate_unweighted(2, keys),
-            3 => self.estimate_unweighted(3, keys),
-            4 => self.estimate_unweighted(4, keys),
-            kinds => self.estimate_unweighted(kinds, keys),
-        }?;
+        with_width(
+            self.totals.len(),
+            #[inline(always)]
+            |kinds| self.estimate_unweighted(kinds, keys),
+        )?;
         for (client, (key, &weight)) in keys.iter_mut().zip(self.weights.unwrap_or_default()).enumerate() {
             let weight =
                 Weight::new(weight).map_err(move |cause| cause.within(format_args!("client {client}")))?;
@@ -125,11 +133,12 @@ impl Clients<'_> {
 
     #[inline(always)]
     fn estimate_unweighted(&self, kinds: usize, estimates: &mut [u64]) -> Result<()> {
+        if kinds == 0 {
+            return Ok(());
+        }
         let mut scales = [0.0; limits::KINDS];
         for (kind, &total) in self.totals[..kinds].iter().enumerate() {
-            if total < 0 {
-                return Err(error!(Invalid, "the total of kind {kind} is negative: {total}"));
-            }
+            ensure!(total >= 0, Invalid, "the total of kind {kind} is negative: {total}");
             scales[kind] = if total > 0 { 1.0 / total as f64 } else { 0.0 };
         }
         let mut signs = 0;
@@ -153,6 +162,7 @@ impl Clients<'_> {
         let charges = |key| self.charges.map_or(0, |charges| charges[client(key)]);
         // A run is nearly always one tie, which charges and indices settle as plain integers.
         if self.is_tie(run) {
+            // Equal estimates are in order of index already.
             if self.charges.is_none() && run[0] ^ run[run.len() - 1] <= INDEX_MASK {
                 return;
             }
@@ -184,7 +194,12 @@ impl Clients<'_> {
     fn share(&self, key: u64) -> Share {
         // Every weight has passed `estimate`, so the default stands only for an absent one.
         let weight = self.weight(key).and_then(|weight| Weight::new(weight).ok()).unwrap_or_default();
-        Share::dominant(self.row(key), self.totals, weight).0
+        let row = self.row(key);
+        with_width(
+            row.len(),
+            #[inline(always)]
+            |kinds| Share::dominant(&row[..kinds], &self.totals[..kinds], weight).0,
+        )
     }
 
     fn row(&self, key: u64) -> &[i64] {
@@ -256,5 +271,13 @@ fn radix_sort(keys: &mut [u64], spare: &mut [u64]) {
     scatter(0, spare, keys);
     scatter(1, keys, spare);
     scatter(2, spare, keys);
-    for_each_run(keys, |a, b| prefix(a) == prefix(b), |run| sort_keys(run, spare));
+    for_each_run(
+        keys,
+        |a, b| prefix(a) == prefix(b),
+        |run| {
+            if !run.is_sorted() {
+                sort_keys(run, spare)
+            }
+        },
+    );
 }
