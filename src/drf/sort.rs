@@ -226,8 +226,8 @@ fn for_each_run(mut keys: &mut [u64], close: impl Fn(u64, u64) -> bool, mut visi
 fn sort_keys(keys: &mut [u64], spare: &mut [u64]) {
     let spare = &mut spare[..keys.len()];
     match keys.len() {
-        ..=FEW => rank_sort(keys, spare),
-        ..MANY => keys.sort_unstable(),
+        len if len <= FEW => rank_sort(keys, spare),
+        len if len < MANY => keys.sort_unstable(),
         _ if keys.is_sorted() => {}
         _ => radix_sort(keys, spare),
     }
