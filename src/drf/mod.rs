@@ -2,6 +2,7 @@
 
 mod forest;
 mod share;
+mod sort;
 mod sorter;
 mod tournament;
 mod tree;
@@ -9,5 +10,6 @@ mod tree;
 pub use crate::store::ClientId;
 pub(crate) use forest::{Forest, Lanes};
 pub use share::Weight;
+pub use sort::{SORT_CLIENTS, sort};
 pub use sorter::Sorter;
 pub(crate) use tree::{Payload, Tree};
