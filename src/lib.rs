@@ -18,8 +18,8 @@ pub mod script;
 mod store;
 
 pub use allocator::{
-    AgentStanding, Allocator, ClusterStanding, Config, Event, FrameworkStanding, Holding, RoleStanding,
-    SubscriptionStanding,
+    AgentStanding, Allocator, Change, ClusterStanding, Config, Effect, Event, FrameworkStanding, Holding,
+    RoleStanding, SubscriptionStanding,
 };
 pub use cluster::{Attributes, Fairness, Quota};
 pub use drf::Weight;

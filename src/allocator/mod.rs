@@ -1,6 +1,7 @@
 //! The allocator's public face. Each call picks the engine of the present width and hands over to it.
 
 mod agents;
+mod change;
 mod config;
 mod engine;
 mod event;
@@ -11,6 +12,7 @@ mod standing;
 use std::mem;
 use std::time::Duration;
 
+pub use change::{Change, Effect};
 pub use config::Config;
 use engine::Engine;
 pub use event::Event;

@@ -1,11 +1,14 @@
 //! Reads one line into a command.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::words::Words;
 use crate::error::{Quoted, error};
 use crate::resources::{decimal, list};
-use crate::{Allocator, Attributes, Config, Error, Fairness, Quota, Resources, Result, Role, Weight};
+use crate::{
+    AgentId, Allocator, Attributes, Change, Config, Error, Fairness, FrameworkId, Quota, Resources, Result,
+    Role, Weight,
+};
 
 /// An offer or a lease by its number, or all that are open.
 #[derive(Clone, Copy)]
@@ -14,23 +17,10 @@ pub(super) enum Which {
     All,
 }
 
-/// Agents and frameworks go by name.
+#[expect(clippy::large_enum_variant, reason = "there is only one at a time")]
 pub(super) enum Command {
     Config(Config),
-    AddAgent { agent: String, total: Resources, attributes: Option<Attributes> },
-    UpdateAgent { agent: String, total: Resources, attributes: Option<Attributes> },
-    RemoveAgent(String),
-    SetAgentActive(String, bool),
-    Reserve(String, Resources),
-    Unreserve(String, Resources),
-    AddFramework { framework: String, roles: Vec<Role>, takes_offers: bool },
-    RemoveFramework(String),
-    SetFrameworkActive(String, bool),
-    Suppress(String, Option<Role>),
-    Revive(String, Option<Role>),
-    Weight(Role, Weight),
-    Quota(Role, Box<Quota>),
-    Adopt { framework: String, role: Role, agent: String, resources: Resources },
+    Change(Change),
     Offer,
     Accept { offers: Which, parts: Vec<Resources>, refuse: Duration },
     Decline { offers: Which, refuse: Duration },
@@ -43,8 +33,10 @@ pub(super) enum Command {
 pub(super) struct Reader<'a> {
     pub words: &'a mut Words,
     pub allocator: &'a mut Allocator,
-    /// Why a line that reads well asks for what no allocator allows, such as a weight of 0.
+    /// Why a line that reads well is refused all the same, such as for an unknown name or a weight of 0.
     pub refusal: Option<Error>,
+    /// The time that the allocator took to look up names.
+    pub elapsed: Duration,
 }
 
 impl Reader<'_> {
@@ -56,39 +48,6 @@ impl Reader<'_> {
         }
         let command = match name.as_str() {
             "config" => Command::Config(self.config()?),
-            "agent add" => Command::AddAgent {
-                agent: self.name()?,
-                total: self.resources()?,
-                attributes: self.attributes()?,
-            },
-            "agent update" => Command::UpdateAgent {
-                agent: self.name()?,
-                total: self.resources()?,
-                attributes: self.attributes()?,
-            },
-            "agent remove" => Command::RemoveAgent(self.name()?),
-            "agent activate" => Command::SetAgentActive(self.name()?, true),
-            "agent deactivate" => Command::SetAgentActive(self.name()?, false),
-            "reserve" => Command::Reserve(self.name()?, self.resources()?),
-            "unreserve" => Command::Unreserve(self.name()?, self.resources()?),
-            "framework add" => Command::AddFramework {
-                framework: self.name()?,
-                roles: self.roles()?,
-                takes_offers: self.takes_offers()?,
-            },
-            "framework remove" => Command::RemoveFramework(self.name()?),
-            "framework activate" => Command::SetFrameworkActive(self.name()?, true),
-            "framework deactivate" => Command::SetFrameworkActive(self.name()?, false),
-            "suppress" => Command::Suppress(self.name()?, self.optional_role()),
-            "revive" => Command::Revive(self.name()?, self.optional_role()),
-            "weight" => Command::Weight(self.role()?, self.weight()?),
-            "quota" => Command::Quota(self.role()?, Box::new(self.quota()?)),
-            "adopt" => Command::Adopt {
-                framework: self.name()?,
-                role: self.role()?,
-                agent: self.name()?,
-                resources: self.resources()?,
-            },
             "offer" => Command::Offer,
             "accept" => {
                 Command::Accept { offers: self.which()?, parts: self.parts()?, refuse: self.refuse()? }
@@ -99,10 +58,54 @@ impl Reader<'_> {
                 Command::Tick(self.words.required("SECONDS").and_then(|text| self.number(&text, seconds))?)
             }
             "audit" => Command::Audit,
-            _ => return Err(error!(Invalid, "unknown command {}", Quoted(&name))),
+            name => Command::Change(self.change(name)?),
         };
         self.words.options([])?;
         Ok((name, command))
+    }
+
+    fn change(&mut self, name: &str) -> Result<Change> {
+        Ok(match name {
+            "agent add" => Change::AddAgent {
+                name: self.name()?,
+                total: self.resources()?,
+                attributes: self.attributes()?,
+            },
+            "agent update" => Change::UpdateAgent { agent: self.agent()?, total: self.resources()? },
+            "agent attrs" => Change::SetAttributes {
+                agent: self.agent()?,
+                attributes: self.words.required("ATTRIBUTES")?.parse()?,
+            },
+            "agent remove" => Change::RemoveAgent { agent: self.agent()? },
+            "agent activate" => Change::SetAgentActive { agent: self.agent()?, active: true },
+            "agent deactivate" => Change::SetAgentActive { agent: self.agent()?, active: false },
+            "reserve" => Change::Reserve { agent: self.agent()?, reserved: self.resources()? },
+            "unreserve" => Change::Unreserve { agent: self.agent()?, reserved: self.resources()? },
+            "framework add" => Change::AddFramework {
+                name: self.name()?,
+                roles: self.roles()?,
+                takes_offers: self.takes_offers()?,
+            },
+            "framework update" => {
+                Change::SetTakesOffers { framework: self.framework()?, takes_offers: self.takes_offers()? }
+            }
+            "framework remove" => Change::RemoveFramework { framework: self.framework()? },
+            "framework activate" => Change::SetFrameworkActive { framework: self.framework()?, active: true },
+            "framework deactivate" => {
+                Change::SetFrameworkActive { framework: self.framework()?, active: false }
+            }
+            "suppress" => Change::Suppress { framework: self.framework()?, role: self.optional_role() },
+            "revive" => Change::Revive { framework: self.framework()?, role: self.optional_role() },
+            "weight" => Change::SetWeight { role: self.role()?, weight: self.weight()? },
+            "quota" => Change::SetQuota { role: self.role()?, quota: Box::new(self.quota()?) },
+            "adopt" => Change::Adopt {
+                framework: self.framework()?,
+                role: self.role()?,
+                agent: self.agent()?,
+                resources: self.resources()?,
+            },
+            _ => return Err(error!(Invalid, "unknown command {}", Quoted(name))),
+        })
     }
 
     fn config(&mut self) -> Result<Config> {
@@ -124,6 +127,22 @@ impl Reader<'_> {
         self.words.required("NAME")
     }
 
+    fn agent(&mut self) -> Result<AgentId> {
+        self.look_up(|allocator, name| allocator.agent_named(name).map(AgentId::raw)).map(AgentId::from_raw)
+    }
+
+    fn framework(&mut self) -> Result<FrameworkId> {
+        self.look_up(|allocator, name| allocator.framework_named(name).map(FrameworkId::raw))
+            .map(FrameworkId::from_raw)
+    }
+
+    fn look_up(&mut self, find: impl Fn(&Allocator, &str) -> Result<u64>) -> Result<u64> {
+        let (name, start) = (self.name()?, Instant::now());
+        let id = find(self.allocator, &name);
+        self.elapsed += start.elapsed();
+        Ok(self.allowed(id))
+    }
+
     fn resources(&mut self) -> Result<Resources> {
         self.allocator.parse(&self.words.required("RESOURCES")?)
     }
@@ -132,9 +151,9 @@ impl Reader<'_> {
         self.words.before_options().iter().map(|part| self.allocator.parse(part)).collect()
     }
 
-    fn attributes(&mut self) -> Result<Option<Attributes>> {
+    fn attributes(&mut self) -> Result<Attributes> {
         let [attributes] = self.words.options(["attrs"])?;
-        attributes.map(|text| text.parse()).transpose()
+        attributes.unwrap_or_default().parse()
     }
 
     fn role(&mut self) -> Result<Role> {

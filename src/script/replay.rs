@@ -99,9 +99,14 @@ impl Replay {
 
     fn step(&mut self, line: &str) -> Result<Step> {
         let mut words = Words::split(line)?;
-        let mut reader = Reader { words: &mut words, allocator: &mut self.allocator, refusal: None };
+        let mut reader = Reader {
+            words: &mut words,
+            allocator: &mut self.allocator,
+            refusal: None,
+            elapsed: Duration::ZERO,
+        };
         let (name, command) = reader.command()?;
-        let refusal = reader.refusal;
+        let Reader { refusal, elapsed, .. } = reader;
         let is_config = matches!(command, Command::Config(_));
         ensure!(!(is_config && self.started), Invalid, "config must be the first command");
 
@@ -109,7 +114,7 @@ impl Replay {
         let selected = refusal.map_or_else(|| self.select(&command), Err);
         let start = Instant::now();
         let outcome = selected.and_then(|()| execute(&mut self.allocator, &command, &mut self.last));
-        let elapsed = start.elapsed();
+        let elapsed = elapsed + start.elapsed();
         match outcome {
             Ok(()) => self.note_what_is_open(),
             Err(cause) if is_config => return Err(cause),
@@ -179,50 +184,10 @@ fn execute(allocator: &mut Allocator, command: &Command, outcome: &mut Outcome) 
     let Outcome { events, offers, leases, answered, released, .. } = outcome;
     match command {
         Command::Config(config) => *allocator = Allocator::new(config)?,
-        Command::AddAgent { agent, total, attributes } => {
-            let agent = allocator.add_agent(agent, total)?;
-            attributes
-                .iter()
-                .try_for_each(|attributes| allocator.set_attributes(agent, attributes.clone()))?;
-        }
-        Command::UpdateAgent { agent, total, attributes } => {
-            let agent = allocator.agent_named(agent)?;
-            *events = allocator.update_agent(agent, total)?;
-            attributes
-                .iter()
-                .try_for_each(|attributes| allocator.set_attributes(agent, attributes.clone()))?;
-        }
-        Command::RemoveAgent(agent) => *events = allocator.remove_agent(allocator.agent_named(agent)?)?,
-        Command::SetAgentActive(agent, active) => {
-            *events = allocator.set_agent_active(allocator.agent_named(agent)?, *active)?;
-        }
-        Command::Reserve(agent, reserved) => allocator.reserve(allocator.agent_named(agent)?, reserved)?,
-        Command::Unreserve(agent, reserved) => {
-            allocator.unreserve(allocator.agent_named(agent)?, reserved)?
-        }
-        Command::AddFramework { framework, roles, takes_offers } => {
-            let framework = allocator.add_framework(framework, roles)?;
-            if !takes_offers {
-                allocator.set_takes_offers(framework, false)?;
-            }
-        }
-        Command::RemoveFramework(name) => {
-            *events = allocator.remove_framework(allocator.framework_named(name)?)?
-        }
-        Command::SetFrameworkActive(name, active) => {
-            *events = allocator.set_framework_active(allocator.framework_named(name)?, *active)?;
-        }
-        Command::Suppress(name, role) => {
-            allocator.suppress(allocator.framework_named(name)?, role.as_ref())?
-        }
-        Command::Revive(name, role) => allocator.revive(allocator.framework_named(name)?, role.as_ref())?,
-        Command::Weight(role, weight) => allocator.set_weight(role, *weight)?,
-        Command::Quota(role, quota) => allocator.set_quota(role, quota)?,
-        Command::Adopt { framework, role, agent, resources } => {
-            let (framework, agent) = (allocator.framework_named(framework)?, allocator.agent_named(agent)?);
-            let lease;
-            (lease, *events) = allocator.adopt(framework, role, agent, resources)?;
-            leases.push(lease);
+        Command::Change(change) => {
+            let effect = allocator.apply(change)?;
+            *events = effect.events;
+            leases.extend(effect.lease);
         }
         Command::Offer => allocator.make_offers(offers),
         Command::Accept { offers: Which::All, parts, refuse } => {

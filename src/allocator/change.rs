@@ -1,0 +1,85 @@
+//! Changes to a cluster as values, for hosts that queue, record or forward them.
+
+use crate::{
+    AgentId, Allocator, Attributes, Event, FrameworkId, LeaseId, Quota, Resources, Result, Role, Weight,
+};
+
+/// One change to a cluster. Each does what the [`Allocator`] method of the same name does.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the methods document the variants and their fields")]
+pub enum Change {
+    AddAgent { name: String, total: Resources, attributes: Attributes },
+    UpdateAgent { agent: AgentId, total: Resources },
+    SetAttributes { agent: AgentId, attributes: Attributes },
+    RemoveAgent { agent: AgentId },
+    SetAgentActive { agent: AgentId, active: bool },
+    Reserve { agent: AgentId, reserved: Resources },
+    Unreserve { agent: AgentId, reserved: Resources },
+    AddFramework { name: String, roles: Vec<Role>, takes_offers: bool },
+    RemoveFramework { framework: FrameworkId },
+    SetFrameworkActive { framework: FrameworkId, active: bool },
+    SetTakesOffers { framework: FrameworkId, takes_offers: bool },
+    Suppress { framework: FrameworkId, role: Option<Role> },
+    Revive { framework: FrameworkId, role: Option<Role> },
+    SetWeight { role: Role, weight: Weight },
+    SetQuota { role: Role, quota: Box<Quota> },
+    Adopt { framework: FrameworkId, role: Role, agent: AgentId, resources: Resources },
+}
+
+/// What a [`Change`] brought about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Effect {
+    /// The agent that it added.
+    pub agent: Option<AgentId>,
+    /// The framework that it added.
+    pub framework: Option<FrameworkId>,
+    /// The lease that it adopted.
+    pub lease: Option<LeaseId>,
+    /// The offers and leases that it ended.
+    pub events: Vec<Event>,
+}
+
+impl Allocator {
+    /// Makes one change.
+    pub fn apply(&mut self, change: &Change) -> Result<Effect> {
+        let mut effect = Effect::default();
+        match *change {
+            Change::AddAgent { ref name, ref total, ref attributes } => {
+                let agent = *effect.agent.insert(self.add_agent(name, total)?);
+                self.set_attributes(agent, attributes.clone())?;
+            }
+            Change::UpdateAgent { agent, ref total } => effect.events = self.update_agent(agent, total)?,
+            Change::SetAttributes { agent, ref attributes } => {
+                self.set_attributes(agent, attributes.clone())?
+            }
+            Change::RemoveAgent { agent } => effect.events = self.remove_agent(agent)?,
+            Change::SetAgentActive { agent, active } => {
+                effect.events = self.set_agent_active(agent, active)?
+            }
+            Change::Reserve { agent, ref reserved } => self.reserve(agent, reserved)?,
+            Change::Unreserve { agent, ref reserved } => self.unreserve(agent, reserved)?,
+            Change::AddFramework { ref name, ref roles, takes_offers } => {
+                let framework = *effect.framework.insert(self.add_framework(name, roles)?);
+                self.set_takes_offers(framework, takes_offers)?;
+            }
+            Change::RemoveFramework { framework } => effect.events = self.remove_framework(framework)?,
+            Change::SetFrameworkActive { framework, active } => {
+                effect.events = self.set_framework_active(framework, active)?;
+            }
+            Change::SetTakesOffers { framework, takes_offers } => {
+                self.set_takes_offers(framework, takes_offers)?
+            }
+            Change::Suppress { framework, ref role } => self.suppress(framework, role.as_ref())?,
+            Change::Revive { framework, ref role } => self.revive(framework, role.as_ref())?,
+            Change::SetWeight { ref role, weight } => self.set_weight(role, weight)?,
+            Change::SetQuota { ref role, ref quota } => self.set_quota(role, quota)?,
+            Change::Adopt { framework, ref role, agent, ref resources } => {
+                let (lease, events) = self.adopt(framework, role, agent, resources)?;
+                (effect.lease, effect.events) = (Some(lease), events);
+            }
+        }
+        Ok(effect)
+    }
+}
