@@ -17,7 +17,6 @@ pub(super) enum Which {
     All,
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is only one at a time")]
 pub(super) enum Command {
     Config(Config),
     Change(Change),
