@@ -28,7 +28,7 @@ impl<const N: usize> Engine<N> {
     ) -> Result<()> {
         let slot = self.answerable(offer, refuse)?;
         let Some((first, more)) = parts.split_first() else {
-            leases.push(self.cluster.ledger.holdings.issue(slot));
+            leases.push(self.cluster.ledger.lease(slot));
             return Ok(());
         };
         ensure!(!parts.iter().any(Resources::is_empty), Invalid, "a part of {offer:?} to accept is empty");
@@ -112,10 +112,10 @@ impl<const N: usize> Engine<N> {
     }
 
     /// Makes an empty holding the lease of a part that is already charged.
-    #[inline]
+    #[inline(always)]
     fn lease(&mut self, holding: Slot, part: &Resources) -> LeaseId {
         self.cluster.ledger.holdings[holding].resources.assign(part);
-        self.cluster.ledger.holdings.issue(holding)
+        self.cluster.ledger.lease(holding)
     }
 
     pub fn adopt(
@@ -138,7 +138,7 @@ impl<const N: usize> Engine<N> {
             if fits { Vec::new() } else { self.rescind(&self.offers_in_the_way(agent, &resources)?) };
         let lease = self.cluster.adopt(agent, subscription, resources);
         self.offers.review_agent(&self.cluster, agent);
-        Ok((self.cluster.ledger.holdings.issue(lease), events))
+        Ok((self.cluster.ledger.lease(lease), events))
     }
 
     /// The offers that must go for an agent to take on `wanted`: those that have its ports or items, then

@@ -224,6 +224,7 @@ impl Allocator {
 /// Offers, leases and time.
 impl Allocator {
     /// Runs one offer cycle, and appends its offers to `offers` in the order in which they were made.
+    #[inline(never)] // Three engines' cycles are too much code to copy into a caller.
     pub fn make_offers(&mut self, offers: &mut Vec<OfferId>) {
         engine!(&mut self.0, engine => engine.make_offers(offers));
     }

@@ -171,7 +171,7 @@ impl<const N: usize> Engine<N> {
                 role: role.clone(),
                 share: frameworks.forest.share(node, &totals),
                 charges: frameworks.forest.charges(node),
-                held: Scalars::from_row(frameworks.forest.held(node)),
+                held: Scalars(*frameworks.forest.held(node)),
                 suppressed,
                 filters: self.offers.filters.count_of(slot),
             }

@@ -72,6 +72,8 @@ impl<const N: usize> Cluster<N> {
             totals.count(agent, |sum, amount| sum + amount);
         }
         ensure!(holdings == ledger.holdings.len(), Corrupt, "a holding is on no agent");
+        let leases = ledger.holdings.ids::<LeaseId>().count();
+        ensure!(leases == ledger.leases, Corrupt, "the leases are miscounted");
         let sums = |totals: &Totals| [totals.free, totals.whole, totals.unreserved, totals.booked];
         ensure!(sums(&totals) == sums(&ledger.totals), Corrupt, "the cluster's totals are not its agents'");
         Ok(())
@@ -85,7 +87,7 @@ impl<const N: usize> Cluster<N> {
             let name = Quoted(&framework.name);
             for &slot in framework.subscriptions.values() {
                 let Subscription { role, node, .. } = self.frameworks.subscriptions[slot];
-                let mut held = Stored::<N>::default().scalars;
+                let mut held = Scalars([0; KINDS]);
                 for holding in self.ledger.by_subscription.items(slot).map(|slot| &self.ledger.holdings[slot])
                 {
                     ensure!(holding.subscription == slot, Corrupt, "framework {name} lists a stray holding");
@@ -94,7 +96,7 @@ impl<const N: usize> Cluster<N> {
                     holdings += 1;
                 }
                 let recorded = self.frameworks.forest.held(node);
-                ensure!(held.0 == recorded, Corrupt, "the share of framework {name} is not what it holds");
+                ensure!(held.0 == *recorded, Corrupt, "the share of framework {name} is not what it holds");
             }
         }
         ensure!(holdings == self.ledger.holdings.len(), Corrupt, "a holding has no framework");

@@ -126,8 +126,8 @@ impl Frameworks {
     }
 
     /// The first willing subscription among a role's `subscribers` that is `eligible`.
-    #[inline]
+    #[inline(always)]
     pub fn first_willing(&self, subscribers: Slot, eligible: impl Fn(Slot) -> bool) -> Option<Slot> {
-        self.forest.find_map(subscribers, WILLING, |slot| eligible(slot).then_some(slot))
+        self.forest.find_flat(subscribers, WILLING, eligible)
     }
 }

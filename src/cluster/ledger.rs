@@ -7,7 +7,7 @@ use super::Attributes;
 use crate::error::{Quoted, ensure};
 use crate::resources::{Stored, Vector};
 use crate::store::{Chains, Id, Slot, Table};
-use crate::{AgentId, Catalogue, Result, Scalars, limits};
+use crate::{AgentId, Catalogue, LeaseId, Result, Scalars, limits};
 
 #[derive(Default)]
 pub(crate) struct Agent<const N: usize> {
@@ -88,6 +88,8 @@ pub(crate) struct Ledger<const N: usize> {
     pub agents: Table<Agent<N>>,
     /// A vacant slot holds no resources.
     pub holdings: Table<Holding<N>>,
+    /// How many of the holdings are leases.
+    pub leases: usize,
     pub by_agent: Chains,
     pub by_subscription: Chains,
     pub totals: Totals,
@@ -105,8 +107,8 @@ impl<const N: usize> Ledger<N> {
             agent,
             subscription,
         });
-        let Self { by_agent, by_subscription, totals, by_name, .. } = self;
-        Ledger { agents, holdings, by_agent, by_subscription, totals, by_name }
+        let Self { leases, by_agent, by_subscription, totals, by_name, .. } = self;
+        Ledger { agents, holdings, leases, by_agent, by_subscription, totals, by_name }
     }
 
     pub fn agent_named(&self, name: &str) -> Option<AgentId> {
@@ -122,6 +124,7 @@ impl<const N: usize> Ledger<N> {
         let slot = self.agents.insert(Agent { active: true, name: name.clone(), ..Agent::default() });
         let id = self.agents.issue(slot);
         self.by_name.insert(name, id);
+        self.keep_spare();
         Ok(id)
     }
 
@@ -163,7 +166,7 @@ impl<const N: usize> Ledger<N> {
     }
 
     /// Starts a holding that has no resources and no id yet.
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, agent: Slot, subscription: Slot) -> Slot {
         let slot = self.holdings.recycle(Holding::default);
         let holding = &mut self.holdings[slot];
@@ -173,10 +176,29 @@ impl<const N: usize> Ledger<N> {
         slot
     }
 
+    /// Makes a new holding or an offer a lease.
+    #[inline(always)]
+    pub fn lease(&mut self, holding: Slot) -> LeaseId {
+        self.leases += 1;
+        self.keep_spare();
+        self.holdings.issue(holding)
+    }
+
+    /// Keeps a record ready for one offer on every agent, so that a cycle does not wait for new memory.
+    #[inline(always)]
+    fn keep_spare(&mut self) {
+        if (self.holdings.slots() as usize) < (self.leases + self.agents.len()).min(limits::HOLDINGS) {
+            let slot = self.holdings.add_spare(Holding::default());
+            self.by_agent.prepare(slot);
+            self.by_subscription.prepare(slot);
+        }
+    }
+
     /// Ends a holding that has no resources left.
     #[inline]
     pub fn close(&mut self, slot: Slot) {
         let Holding { agent, subscription, .. } = self.holdings[slot];
+        self.leases -= usize::from(self.holdings.try_id::<LeaseId>(slot).is_some());
         self.by_agent.unlink(agent, slot);
         self.by_subscription.unlink(subscription, slot);
         self.holdings.vacate(slot);

@@ -15,6 +15,7 @@ pub use quota::Quota;
 pub use roles::Fairness;
 pub(crate) use roles::Roles;
 
+use crate::drf::Timing;
 use crate::limits::KINDS;
 use crate::resources::{Stored, Vector};
 use crate::store::Slot;
@@ -31,12 +32,10 @@ pub(crate) struct Cluster<const N: usize> {
 impl<const N: usize> Cluster<N> {
     pub fn new(fairness: Fairness) -> Self {
         let (roles, frameworks, ledger) = (Roles::new(fairness), Frameworks::default(), Ledger::default());
-        Self { roles, frameworks, ledger, excluded: [false; KINDS] }.widen()
+        Self { roles, frameworks, ledger, excluded: [false; KINDS] }
     }
 
-    pub fn widen<const M: usize>(mut self) -> Cluster<M> {
-        self.roles.tree.forest.widen(M);
-        self.frameworks.forest.widen(M);
+    pub fn widen<const M: usize>(self) -> Cluster<M> {
         Cluster {
             roles: self.roles,
             frameworks: self.frameworks,
@@ -52,16 +51,16 @@ impl<const N: usize> Cluster<N> {
 
     /// Moves `part` of what its active agent has free into a holding, or all of it, as one charge.
     #[inline(always)]
-    pub fn lend(&mut self, holding: Slot, part: Option<&Stored<N>>) {
+    pub fn lend(&mut self, holding: Slot, part: Option<&Stored<N>>, timing: Timing) {
         let Holding { agent, subscription, .. } = self.ledger.holdings[holding];
         let resources = part.unwrap_or(&self.ledger.agents[agent].free);
-        charge(&mut self.roles, &mut self.frameworks, subscription, resources);
+        charge(&mut self.roles, &mut self.frameworks, subscription, resources, timing);
         self.ledger.lend(holding, part);
     }
 
     /// Records a holding for work that already runs, whether or not its agent has the resources free.
     pub fn adopt(&mut self, agent: Slot, subscription: Slot, resources: Stored<N>) -> Slot {
-        charge(&mut self.roles, &mut self.frameworks, subscription, &resources);
+        charge(&mut self.roles, &mut self.frameworks, subscription, &resources, Timing::OnSettling);
         self.roles.loosen(Some(self.frameworks.subscriptions[subscription].role));
         let mut held = self.ledger.agents[agent].held();
         held.add(&resources);
@@ -98,20 +97,14 @@ impl<const N: usize> Cluster<N> {
     }
 
     /// Brings both levels of the DRF order up to date.
-    #[inline]
     pub fn settle(&mut self) {
         if std::mem::take(&mut self.ledger.totals.changed) {
-            self.retotal();
+            let [across, within] = self.share_totals();
+            self.roles.tree.forest.set_totals(across);
+            self.frameworks.forest.set_totals(within);
         }
         self.roles.tree.forest.settle();
         self.frameworks.forest.settle();
-    }
-
-    #[cold]
-    fn retotal(&mut self) {
-        let [across, within] = self.share_totals();
-        self.roles.tree.forest.set_totals(across);
-        self.frameworks.forest.set_totals(within);
     }
 
     /// The unreserved free amount on active agents, beyond what guarantees keep.
@@ -130,9 +123,10 @@ fn charge<const N: usize>(
     frameworks: &mut Frameworks,
     subscription: Slot,
     resources: &Stored<N>,
+    timing: Timing,
 ) {
     let Subscription { role, node, .. } = frameworks.subscriptions[subscription];
     let whole = resources.summed::<N>();
-    frameworks.forest.charge(node, &whole.0);
-    roles.charge(role, resources, &whole);
+    frameworks.forest.charge(node, &whole.0, timing);
+    roles.charge(role, resources, whole, timing);
 }

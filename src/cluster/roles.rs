@@ -2,7 +2,7 @@
 
 use super::quota::Account;
 use crate::Scalars;
-use crate::drf::{Payload, Tree};
+use crate::drf::{Payload, Timing, Tree};
 use crate::resources::{Stored, Vector};
 use crate::store::{BitSet, Slot};
 
@@ -80,27 +80,39 @@ impl Roles {
     }
 
     /// Charges a client `resources`, whose scalars come to `whole`.
-    #[inline]
-    pub(super) fn charge<const N: usize>(&mut self, role: Slot, resources: &Stored<N>, whole: &Vector<N>) {
-        self.tree.forest.charge(self.tree.leaf(role), &self.fairness.pick(&resources.scalars, whole).0);
-        let borrows = resources.has_reservations() && self.count_reserved(role, resources, 1);
-        if self.has_quotas() {
-            self.reckon(role);
-            // Meeting a guarantee out of an ancestor's reservation frees what was kept for it.
-            if borrows {
-                self.loosen(Some(role));
-            }
+    #[inline(always)]
+    pub(super) fn charge<const N: usize>(
+        &mut self,
+        role: Slot,
+        resources: &Stored<N>,
+        whole: Vector<N>,
+        timing: Timing,
+    ) {
+        self.tree.forest.charge(
+            self.tree.leaf(role),
+            &self.fairness.pick(resources.scalars, whole).0,
+            timing,
+        );
+        if resources.has_reservations() || self.has_quotas() {
+            self.count(role, resources, 1);
         }
     }
 
     #[inline]
     pub(super) fn credit<const N: usize>(&mut self, role: Slot, resources: &Stored<N>, whole: &Vector<N>) {
         self.tree.forest.credit(self.tree.leaf(role), &self.fairness.pick(&resources.scalars, whole).0);
-        if resources.has_reservations() {
-            self.count_reserved(role, resources, -1);
+        if resources.has_reservations() || self.has_quotas() {
+            self.count(role, resources, -1);
         }
-        if self.has_quotas() {
-            self.reckon(role);
+    }
+
+    /// Counts what a role has taken, or with a negative `sign` given back, toward reservations and quota.
+    #[inline(never)]
+    fn count<const N: usize>(&mut self, role: Slot, resources: &Stored<N>, sign: i64) {
+        let borrows = resources.has_reservations() && self.count_reserved(role, resources, sign);
+        self.reckon(role);
+        // Even taking can loosen: a guarantee met out of an ancestor's reservation frees what was kept for it.
+        if sign < 0 || borrows {
             self.loosen(Some(role));
         }
     }
@@ -161,7 +173,7 @@ impl Roles {
 
     /// All that a subtree holds.
     pub fn held(&self, role: Slot) -> Scalars {
-        let mut held = Scalars::from_row(self.tree.forest.held(self.tree[role].node));
+        let mut held = Scalars(*self.tree.forest.held(self.tree[role].node));
         if let (Fairness::Unreserved, Some(reserved)) = (self.fairness, &self.tree[role].data.reservations) {
             held.add(&reserved.held);
         }

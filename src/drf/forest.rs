@@ -1,24 +1,26 @@
 //! Trees of clients kept in DRF order, by slot. Paths and validation belong to the layers above.
 //!
-//! Charges take effect on the order only at [`Forest::settle`]. That batches the work of many changes,
-//! and lets the offer cycle keep one order for as long as it serves one agent.
+//! Most changes reach the order only at [`Forest::settle`]. That batches their work, and lets the offer
+//! cycle keep one order for as long as it serves one agent.
 //!
 //! A leaf is listed in any of 64 *lanes*, and a search looks at one lane. So those that a search
 //! cannot want cost it nothing.
 
-use std::collections::BTreeMap;
 use std::{iter, mem};
 
-use smallvec::SmallVec;
-
-use super::Weight;
-use super::share::Share;
-use super::tournament::{Judge, Key, Tournament};
+use super::group::{Group, Lanes};
+use super::share::{Share, Weight};
+use super::tournament::{Entry, Seat};
 use crate::limits::KINDS;
 use crate::store::{BitSet, Slot, Table, ones};
 
-/// A set of lanes, one bit each.
-pub(crate) type Lanes = u64;
+/// When a charge reaches the order.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Timing {
+    /// The cheaper way, when a search follows each charge.
+    AtOnce,
+    OnSettling,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Keying {
@@ -29,48 +31,40 @@ enum Keying {
     Waived,
 }
 
+#[repr(C)] // Keeps the kinds that a cluster does not use out of the cache.
 struct Node {
-    key: Key,
-    charges: u64,
-    /// For an inner node, the lanes that any child is listed in.
-    lanes: Lanes,
     weight: Weight,
     inverse_weight: f64,
-    group: Slot,
-    parent: Option<Slot>,
-    children: Option<Slot>,
+    /// For an inner node, the lanes that any child is listed in.
+    lanes: Lanes,
     /// What the node stands for, in its user's terms.
     owner: Slot,
-    keying: Keying,
-}
-
-#[derive(Default)]
-struct Lane {
-    listed: u32,
-    tournament: Tournament,
-}
-
-/// Siblings: the children of one node, or the top of a tree.
-#[derive(Default)]
-struct Group {
-    lanes: SmallVec<[Lane; 1]>,
-    /// The lanes that list anybody.
-    occupied: Lanes,
-    /// The nodes by name, as of the last ranking. Those removed since are in no lane.
-    ranked: Vec<Slot>,
+    children: Option<Slot>,
+    group: Slot,
+    rank: u32,
+    charges: u64,
     parent: Option<Slot>,
-    by_name: BTreeMap<Box<str>, Slot>,
+    keying: Keying,
+    /// The dominant kind when last seated, which seldom changes.
+    dominant: u8,
+    /// What the subtree holds.
+    held: [i64; KINDS],
+}
+
+/// What shares are fractions of.
+#[derive(Default)]
+struct Totals {
+    amounts: [i64; KINDS],
+    inverses: [f64; KINDS],
+    /// How many kinds there are up to the last that counts.
+    span: usize,
 }
 
 #[derive(Default)]
 pub(crate) struct Forest {
     nodes: Table<Node>,
     groups: Table<Group>,
-    /// What each node's subtree holds: one row of `width` amounts per slot.
-    held: Vec<i64>,
-    width: usize,
-    totals: [i64; KINDS],
-    inverse_totals: [f64; KINDS],
+    totals: Totals,
     moved: Vec<Slot>,
     /// Groups whose members have changed, and whose tournaments are void until they are ranked again.
     unranked: BitSet,
@@ -80,13 +74,6 @@ pub(crate) struct Forest {
 
 /// Shape and membership.
 impl Forest {
-    /// Makes room for `width` kinds, no fewer than before.
-    pub fn widen(&mut self, width: usize) {
-        let rows = (0..self.nodes.slots()).map(|node| self.held(node));
-        self.held = rows.flat_map(|row| row.iter().copied().chain(iter::repeat(0)).take(width)).collect();
-        self.width = width;
-    }
-
     /// Starts a tree, and returns its top group.
     pub fn plant(&mut self) -> Slot {
         self.groups.insert(Group::default())
@@ -100,14 +87,16 @@ impl Forest {
 
     /// The group of a node's children, which is made if it has none.
     pub fn branch(&mut self, node: Slot) -> Slot {
-        let group = || self.groups.insert(Group { parent: Some(node), ..Group::default() });
+        let group = || self.groups.insert(Group::under(node));
         *self.nodes[node].children.get_or_insert_with(group)
     }
 
     /// Adds a leaf that holds nothing and is in no lane, under a name that is new to the group.
     pub fn add(&mut self, group: Slot, name: &str, owner: Slot) -> Slot {
         let node = self.nodes.insert(Node {
-            key: Key::default(),
+            rank: 0,
+            dominant: 0,
+            held: [0; KINDS],
             charges: 0,
             lanes: 0,
             weight: Weight::ONE,
@@ -118,20 +107,21 @@ impl Forest {
             owner,
             keying: Keying::Waived,
         });
-        self.held.resize(self.nodes.slots() as usize * self.width, 0);
         self.groups[group].by_name.insert(name.into(), node);
-        self.unrank(group);
+        if self.groups[group].by_name.len() == 1 {
+            self.rank(group)
+        } else {
+            self.unrank(group)
+        }
         node
     }
 
     /// Makes a leaf an inner node, whose one child takes over its holdings, charges and lanes.
     pub fn split(&mut self, leaf: Slot, name: &str) -> Slot {
-        let Node { charges, lanes, owner, .. } = self.nodes[leaf];
+        let Node { charges, lanes, owner, held, .. } = self.nodes[leaf];
         let group = self.branch(leaf);
         let child = self.add(group, name, owner);
-        self.nodes[child].charges = charges;
-        let row = leaf as usize * self.width;
-        self.held.copy_within(row..row + self.width, child as usize * self.width);
+        (self.nodes[child].charges, self.nodes[child].held) = (charges, held);
         self.list(child, lanes);
         child
     }
@@ -147,7 +137,7 @@ impl Forest {
         if let Some(parent) = group.parent.filter(|_| group.by_name.is_empty()) {
             self.nodes[parent].children = None;
             self.fell(slot);
-        } else if 2 * group.by_name.len() < group.ranked.len() {
+        } else if 2 * group.by_name.len() < group.seats.len() {
             self.unrank(slot);
         }
     }
@@ -162,22 +152,8 @@ impl Forest {
             }
             let node = &self.nodes[slot];
             let group = &mut self.groups[node.group];
-            let judge = judge(&self.nodes, &group.ranked, &self.totals);
-            for index in ones(changed) {
-                if index >= group.lanes.len() {
-                    group.lanes.resize_with(index + 1, Lane::default);
-                }
-                let (lane, joins) = (&mut group.lanes[index], lanes >> index & 1 == 1);
-                lane.listed = if joins { lane.listed + 1 } else { lane.listed - 1 };
-                group.occupied = group.occupied & !(1 << index) | Lanes::from(lane.listed > 0) << index;
-                if self.unranked.contains(node.group) {
-                    continue;
-                }
-                if lane.tournament.ranks() == 0 {
-                    lane.tournament.fill(iter::repeat_n(Key::ABSENT, group.ranked.len()), judge);
-                }
-                lane.tournament.set(node.key.rank(), if joins { node.key } else { Key::ABSENT }, judge);
-            }
+            let rank = (!self.unranked.contains(node.group)).then_some(node.rank as usize);
+            ones(changed).for_each(|lane| group.list(lane, lanes >> lane & 1 == 1, rank));
             next = node.parent.map(|parent| (parent, group.occupied));
         }
     }
@@ -191,10 +167,10 @@ impl Forest {
 /// Changes to shares.
 impl Forest {
     /// Replaces what shares are fractions of. A total of zero leaves its kind out.
-    pub fn set_totals(&mut self, totals: [i64; KINDS]) {
-        if totals != self.totals {
-            self.totals = totals;
-            self.inverse_totals = totals.map(|total| 1.0 / total.max(1) as f64);
+    pub fn set_totals(&mut self, amounts: [i64; KINDS]) {
+        if amounts != self.totals.amounts {
+            let span = amounts.iter().rposition(|&total| total > 0).map_or(0, |last| last + 1);
+            self.totals = Totals { amounts, inverses: amounts.map(|total| 1.0 / total.max(1) as f64), span };
             (self.totals_changed, self.any_unranked) = (true, true);
         }
     }
@@ -205,16 +181,16 @@ impl Forest {
         node.mark(slot, &mut self.moved);
     }
 
-    /// Adds one charge of a whole row of amounts to a leaf and its ancestors. The caller rules out overflow.
-    #[inline]
-    pub fn charge(&mut self, leaf: Slot, amounts: &[i64]) {
-        self.adjust(leaf, amounts, 1, |held, amount| held + amount);
+    /// Adds one charge to a leaf and its ancestors. The caller rules out overflow.
+    #[inline(always)]
+    pub fn charge(&mut self, leaf: Slot, amounts: &[i64], timing: Timing) {
+        self.adjust(leaf, amounts, 1, timing, |held, amount| held + amount);
     }
 
-    /// Gives back a whole row of amounts that the leaf holds.
+    /// Gives back amounts that the leaf holds.
     #[inline]
     pub fn credit(&mut self, leaf: Slot, amounts: &[i64]) {
-        self.adjust(leaf, amounts, 0, |held, amount| held - amount);
+        self.adjust(leaf, amounts, 0, Timing::OnSettling, |held, amount| held - amount);
     }
 
     pub fn forget_charges(&mut self, slot: Slot) {
@@ -223,52 +199,48 @@ impl Forest {
         node.mark(slot, &mut self.moved);
     }
 
-    #[inline]
-    fn adjust(&mut self, leaf: Slot, amounts: &[i64], charges: u64, rule: impl Fn(i64, i64) -> i64) {
-        debug_assert_eq!(amounts.len(), self.width);
+    #[inline(always)]
+    fn adjust(
+        &mut self,
+        leaf: Slot,
+        amounts: &[i64],
+        charges: u64,
+        timing: Timing,
+        rule: impl Fn(i64, i64) -> i64,
+    ) {
         let mut next = Some(leaf);
         while let Some(slot) = next {
-            let row = &mut self.held[slot as usize * amounts.len()..][..amounts.len()];
-            row.iter_mut().zip(amounts).for_each(|(held, &amount)| *held = rule(*held, amount));
             let node = &mut self.nodes[slot];
+            node.held.iter_mut().zip(amounts).for_each(|(held, &amount)| *held = rule(*held, amount));
             node.charges += charges;
-            node.mark(slot, &mut self.moved);
             next = node.parent;
+            if timing == Timing::AtOnce && node.keying == Keying::Current && !self.any_unranked {
+                node.reseat(slot, &mut self.groups[node.group], &self.totals);
+            } else {
+                node.mark(slot, &mut self.moved);
+            }
         }
     }
 
     /// Brings the order up to date. After a change of shape or totals, no search is valid before this.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self) {
         if self.any_unranked {
             self.rank_groups();
         }
-        while let Some(node) = self.moved.pop() {
-            self.rekey(node);
+        if !self.moved.is_empty() {
+            self.reseat_moved();
         }
     }
 
-    fn rekey(&mut self, slot: Slot) {
-        let node = &self.nodes[slot];
-        if node.keying != Keying::Moved {
-            return;
+    fn reseat_moved(&mut self) {
+        while let Some(slot) = self.moved.pop() {
+            let node = &mut self.nodes[slot];
+            if node.keying == Keying::Moved {
+                node.keying = Keying::Current;
+                node.reseat(slot, &mut self.groups[node.group], &self.totals);
+            }
         }
-        let key = self.key(slot, node.key.rank());
-        let group = &mut self.groups[node.group];
-        let judge = judge(&self.nodes, &group.ranked, &self.totals);
-        for lane in ones(node.lanes) {
-            group.lanes[lane].tournament.set(key.rank(), key, judge);
-        }
-        let node = &mut self.nodes[slot];
-        (node.key, node.keying) = (key, Keying::Current);
-    }
-
-    #[inline]
-    fn key(&self, slot: Slot, rank: usize) -> Key {
-        let node = &self.nodes[slot];
-        let (Share { amount, .. }, kind) = Share::dominant(self.held(slot), &self.totals, node.weight);
-        let estimate = amount as i64 as f64 * (self.inverse_totals[kind] * node.inverse_weight);
-        Key::new(estimate, kind, amount, node.charges, rank)
     }
 
     #[cold]
@@ -286,41 +258,34 @@ impl Forest {
         self.any_unranked = false;
     }
 
-    fn rank(&mut self, slot: Slot) {
-        let mut ranked = mem::take(&mut self.groups[slot].ranked);
-        ranked.clear();
-        ranked.extend(self.groups[slot].by_name.values());
-        let keying = if ranked.len() == 1 { Keying::Waived } else { Keying::Current };
-        for (rank, &member) in ranked.iter().enumerate() {
-            let key = self.key(member, rank);
-            let node = &mut self.nodes[member];
-            (node.key, node.keying) = (key, keying);
+    fn rank(&mut self, group: Slot) {
+        let group = &mut self.groups[group];
+        let keying = if group.by_name.len() == 1 { Keying::Waived } else { Keying::Current };
+        group.seats.clear();
+        group.seats.reserve_exact(group.by_name.len());
+        for (rank, &slot) in (0..).zip(group.by_name.values()) {
+            let node = &mut self.nodes[slot];
+            (node.rank, node.keying) = (rank, keying);
+            group.seats.push(node.seat(slot, &self.totals));
         }
-        let group = &mut self.groups[slot];
-        for (index, lane) in group.lanes.iter_mut().enumerate() {
-            let members = if lane.listed > 0 { &ranked[..] } else { &[] };
-            let keys = members.iter().map(|&member| self.nodes[member].key_in(index));
-            lane.tournament.fill(keys, judge(&self.nodes, &ranked, &self.totals));
-        }
-        group.ranked = ranked;
+        group.fill(|node| self.nodes[node].lanes);
     }
 }
 
 /// Searches, which see the order as it was last settled.
 impl Forest {
     /// The owner of the first leaf of a lane.
-    #[inline]
-    pub fn first(&self, top: Slot, lane: usize) -> Option<Slot> {
-        let mut group = Some(&self.groups[top]).filter(|top| top.occupied >> lane & 1 == 1)?;
+    #[inline(always)]
+    pub fn first(&self, mut group: Slot, lane: usize) -> Option<Slot> {
         loop {
-            let node = &self.nodes[group.ranked[group.lanes[lane].tournament.first()]];
+            let node = self.nodes.at(self.groups[group].lane(lane)?.leader)?;
             let Some(children) = node.children else { return Some(node.owner) };
-            group = &self.groups[children];
+            group = children;
         }
     }
 
     /// The answer for the first leaf of a lane that has one. Later leaves may be asked too.
-    #[inline]
+    #[inline(always)]
     pub fn find_map<T>(
         &self,
         top: Slot,
@@ -333,6 +298,7 @@ impl Forest {
     }
 
     /// [`find_map`](Self::find_map) over one node's subtree.
+    #[inline]
     pub fn find_map_under<T>(
         &self,
         node: Slot,
@@ -346,10 +312,28 @@ impl Forest {
         }
     }
 
+    #[inline(never)]
     fn search<T>(&self, group: Slot, lane: usize, answer: &mut impl FnMut(Slot) -> Option<T>) -> Option<T> {
-        let Group { lanes, ranked, .. } = &self.groups[group];
-        let judge = judge(&self.nodes, ranked, &self.totals);
-        lanes[lane].tournament.find_map(judge, &mut |rank| self.find_map_under(ranked[rank], lane, answer))
+        let group = &self.groups[group];
+        group
+            .lane(lane)?
+            .tournament
+            .find_map(&group.seats, &mut |seat| self.find_map_under(seat.node, lane, answer))
+    }
+
+    /// In a tree of one level, the owner of the first leaf of a lane that is `eligible`.
+    #[inline(always)]
+    pub fn find_flat(&self, top: Slot, lane: usize, eligible: impl Fn(Slot) -> bool) -> Option<Slot> {
+        #[inline(never)]
+        fn search(group: &Group, lane: usize, eligible: impl Fn(Slot) -> bool) -> Option<Slot> {
+            group
+                .lane(lane)?
+                .tournament
+                .find_map(&group.seats, &mut |seat| eligible(seat.owner).then_some(seat.owner))
+        }
+
+        let first = self.first(top, lane)?;
+        if eligible(first) { Some(first) } else { search(&self.groups[top], lane, eligible) }
     }
 
     /// Whether one leaf comes before another of the same tree.
@@ -357,21 +341,21 @@ impl Forest {
         let line =
             |leaf: Slot| iter::successors(Some(&self.nodes[leaf]), |node| Some(&self.nodes[node.parent?]));
         let (depth_a, depth_b) = (line(a).count(), line(b).count());
-        let level =
+        let mut levels =
             line(a).skip(depth_a.saturating_sub(depth_b)).zip(line(b).skip(depth_b.saturating_sub(depth_a)));
-        level.into_iter().find(|(a, b)| a.group == b.group).is_some_and(|(a, b)| {
-            a.key.precedes(b.key, judge(&self.nodes, &self.groups[a.group].ranked, &self.totals))
+        levels.find(|(a, b)| a.group == b.group).is_some_and(|(a, b)| {
+            let seats = &self.groups[a.group].seats;
+            seats[a.rank as usize].entry.precedes(seats[b.rank as usize].entry, seats)
         })
     }
 
     /// Calls `each` with the owner of every leaf of a lane, in order.
     pub fn walk(&self, group: Slot, lane: usize, each: &mut impl FnMut(Slot)) {
-        let Group { by_name, ranked, .. } = &self.groups[group];
-        let judge = judge(&self.nodes, ranked, &self.totals);
-        let keys = by_name.values().map(|&node| self.nodes[node].key_in(lane));
-        let mut keys: Vec<Key> = keys.filter(|&key| key != Key::ABSENT).collect();
-        keys.sort_unstable_by(|a, b| b.precedes(*a, judge).cmp(&a.precedes(*b, judge)));
-        for node in keys.iter().map(|key| &self.nodes[ranked[key.rank()]]) {
+        let (seats, listed) = (&self.groups[group].seats, self.groups[group].lane(lane));
+        let entries = listed.iter().flat_map(|listed| listed.tournament.entries());
+        let mut entries: Vec<Entry> = entries.copied().filter(|&entry| entry != Entry::ABSENT).collect();
+        entries.sort_unstable_by(|a, b| b.precedes(*a, seats).cmp(&a.precedes(*b, seats)));
+        for node in entries.iter().map(|entry| &self.nodes[seats[entry.rank()].node]) {
             match node.children {
                 Some(children) => self.walk(children, lane, each),
                 None => each(node.owner),
@@ -383,16 +367,16 @@ impl Forest {
 /// Present facts, settled or not.
 impl Forest {
     #[inline]
-    pub fn held(&self, node: Slot) -> &[i64] {
-        &self.held[node as usize * self.width..][..self.width]
+    pub fn held(&self, node: Slot) -> &[i64; KINDS] {
+        &self.nodes[node].held
     }
 
     pub fn share(&self, node: Slot, totals: &[i64]) -> f64 {
-        Share::dominant(self.held(node), totals, self.nodes[node].weight).0.get()
+        Share::dominant(self.held(node), totals, self.nodes[node].weight, 0).0.get()
     }
 
     pub fn totals(&self) -> &[i64] {
-        &self.totals
+        &self.totals.amounts
     }
 
     pub fn charges(&self, node: Slot) -> u64 {
@@ -433,18 +417,18 @@ impl Node {
         }
     }
 
-    fn key_in(&self, lane: usize) -> Key {
-        if self.lanes >> lane & 1 == 1 { self.key } else { Key::ABSENT }
+    #[inline(never)]
+    fn reseat(&mut self, slot: Slot, group: &mut Group, totals: &Totals) {
+        group.reseat(self.seat(slot, totals), self.lanes);
     }
-}
 
-#[inline]
-fn judge<'a>(nodes: &'a Table<Node>, ranked: &'a [Slot], totals: &'a [i64; KINDS]) -> impl Judge + 'a {
-    move |a: Key, b: Key| {
-        let share = |key: Key| {
-            let weight = nodes[ranked[key.rank()]].weight;
-            Share { amount: key.amount(), total: totals[key.kind()] as u64, weight }
-        };
-        share(a).compare(share(b))
+    #[inline(always)]
+    fn seat(&mut self, slot: Slot, totals: &Totals) -> Seat {
+        let counted = &totals.amounts[..totals.span];
+        let (share, kind) = Share::dominant(&self.held, counted, self.weight, self.dominant.into());
+        self.dominant = kind as u8;
+        let estimate = share.amount as i64 as f64 * (totals.inverses[kind] * self.inverse_weight);
+        let entry = Entry::new(estimate, self.rank as usize);
+        Seat { entry, share, charges: self.charges, node: slot, owner: self.owner }
     }
 }

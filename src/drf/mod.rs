@@ -1,6 +1,7 @@
 //! Dominant-resource fairness: who is poorest. Nothing here needs an allocator.
 
 mod forest;
+mod group;
 mod share;
 mod sort;
 mod sorter;
@@ -8,7 +9,8 @@ mod tournament;
 mod tree;
 
 pub use crate::store::ClientId;
-pub(crate) use forest::{Forest, Lanes};
+pub(crate) use forest::{Forest, Timing};
+pub(crate) use group::Lanes;
 pub use share::Weight;
 pub use sort::{SORT_CLIENTS, sort};
 pub use sorter::Sorter;

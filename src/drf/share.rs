@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hint::select_unpredictable;
 use std::str::FromStr;
 
 use crate::error::ensure;
@@ -65,19 +64,27 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    /// The largest share of `held` in `totals`, and the first kind that has it. A total of zero leaves
-    /// its kind out. No amount may be negative.
-    #[inline]
-    pub fn dominant(held: &[i64], totals: &[i64], weight: Weight) -> (Self, usize) {
-        let mut best = (0, 1, 0);
-        for (kind, (&amount, &total)) in held.iter().zip(totals).enumerate() {
-            if total > 0 {
-                let (amount, total) = (amount as u64, total as u64);
-                let larger = product(amount, best.1) > product(best.0, total);
-                best = select_unpredictable(larger, (amount, total, kind), best);
-            }
+    /// The largest share of `held` in `totals`, and a kind that has it. A total of zero leaves its kind out.
+    /// No amount may be negative. It is quickest when the `guess` at the kind is right.
+    #[inline(always)]
+    pub fn dominant(held: &[i64], totals: &[i64], weight: Weight, guess: usize) -> (Self, usize) {
+        let share = |kind: usize| Self { amount: held[kind] as u64, total: totals[kind] as u64, weight };
+        let mut best = match (held.get(guess), totals.get(guess)) {
+            (Some(1..), Some(1..)) => (share(guess), guess),
+            _ => (Self { amount: 0, total: 1, weight }, 0),
+        };
+        while let Some(kind) = held.iter().zip(totals).position(|(&amount, &total)| {
+            total > 0 && product(amount as u64, best.0.total) > product(best.0.amount, total as u64)
+        }) {
+            best = (share(kind), kind);
         }
-        (Self { amount: best.0, total: best.1, weight }, best.2)
+        best
+    }
+
+    /// Whether two shares are the same term by term, as those of like clients are.
+    #[inline(always)]
+    pub fn is_identical_to(&self, other: &Self) -> bool {
+        self.amount == other.amount && self.total == other.total && self.weight == other.weight
     }
 
     pub fn get(self) -> f64 {

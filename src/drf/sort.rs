@@ -198,7 +198,7 @@ impl Clients<'_> {
         with_width(
             row.len(),
             #[inline(always)]
-            |kinds| Share::dominant(&row[..kinds], &self.totals[..kinds], weight).0,
+            |kinds| Share::dominant(&row[..kinds], &self.totals[..kinds], weight, 0).0,
         )
     }
 

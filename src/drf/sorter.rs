@@ -1,10 +1,10 @@
 //! The incremental sorter, for a scheduler that keeps its own books.
 
-use super::{ClientId, Tree, Weight};
+use super::{ClientId, Timing, Tree, Weight};
 use crate::error::ensure;
 use crate::limits::{self, KINDS};
 use crate::store::Slot;
-use crate::{Result, Role, Scalars};
+use crate::{Result, Role};
 
 /// The lane of the active clients.
 const ACTIVE: usize = 0;
@@ -40,15 +40,13 @@ impl Sorter {
     pub fn new(kinds: usize) -> Result<Self> {
         ensure!(kinds > 0, Invalid, "a sorter needs at least one kind");
         limits::check(kinds, KINDS, "kinds")?;
-        let mut tree = Tree::default();
-        tree.forest.widen(kinds);
-        Ok(Self { tree, charged: vec![0; kinds].into() })
+        Ok(Self { tree: Tree::default(), charged: vec![0; kinds].into() })
     }
 
     /// Replaces what shares are fractions of. To exclude a kind from shares, give it a total of zero.
     pub fn set_totals(&mut self, totals: &[i64]) -> Result<()> {
         self.check(totals)?;
-        self.tree.forest.set_totals(Scalars::from_row(totals).0);
+        self.tree.forest.set_totals(std::array::from_fn(|kind| totals.get(kind).copied().unwrap_or(0)));
         Ok(())
     }
 
@@ -89,7 +87,7 @@ impl Sorter {
         let fits = self.charged.iter().zip(amounts).all(|(sum, amount)| sum.checked_add(*amount).is_some());
         ensure!(fits, Limit, "the sum of all charges would overflow: the limit is {}", i64::MAX);
         self.charged.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum += amount);
-        self.tree.forest.charge(leaf, amounts);
+        self.tree.forest.charge(leaf, amounts, Timing::AtOnce);
         Ok(())
     }
 
@@ -97,7 +95,7 @@ impl Sorter {
     pub fn credit(&mut self, client: ClientId, amounts: &[i64]) -> Result<()> {
         let leaf = self.leaf(client)?;
         self.check(amounts)?;
-        let held = self.tree.forest.held(leaf);
+        let held = &self.tree.forest.held(leaf)[..amounts.len()];
         let holds = held.iter().zip(amounts).all(|(held, amount)| held >= amount);
         ensure!(holds, Insufficient, "{client:?} holds {held:?}, so it cannot give back {amounts:?}");
         self.charged.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum -= amount);
@@ -132,7 +130,7 @@ impl Sorter {
 
     /// What a client holds itself, apart from its descendants.
     pub fn held(&self, client: ClientId) -> Result<&[i64]> {
-        Ok(self.tree.forest.held(self.leaf(client)?))
+        Ok(&self.tree.forest.held(self.leaf(client)?)[..self.charged.len()])
     }
 
     /// The dominant share of a client's subtree over its weight, rounded for display.

@@ -1,156 +1,197 @@
 //! A tournament tree that finds the poorest of a group of siblings.
+//!
+//! The tree holds one word per sibling: a rough share above the sibling's rank. Most matches are decided
+//! by comparing words. Only those too close to call look at the exact shares in the [`Seat`]s.
 
-use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
+use super::share::Share;
+use crate::limits::{ROLES, SUBSCRIPTIONS};
+use crate::store::Slot;
+
 const RANK_BITS: u32 = 20;
-const KIND_MASK: u64 = 0xf;
-/// Estimates further apart than this are in the right order. Each is off by at most 8 units in the
-/// last place from rounding, and by 15 more from the kind in its low bits.
-const NEAR: u64 = 64;
+const RANK_MASK: u64 = (1 << RANK_BITS) - 1;
+/// Entries further apart than this are in the right order: an estimate is off by far less than the
+/// bits that the rank replaces.
+const NEAR: u64 = 2 << RANK_BITS;
 
-const _: () = {
-    use crate::limits::{KINDS, ROLES, SUBSCRIPTIONS};
-    assert!(ROLES < 1 << RANK_BITS && SUBSCRIPTIONS < 1 << RANK_BITS && KINDS as u64 == KIND_MASK + 1);
-};
+const _: () = assert!(ROLES as u64 <= RANK_MASK && SUBSCRIPTIONS as u64 <= RANK_MASK);
 
-/// A sibling's place in the order: by share, then charges, then name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Key {
-    /// The bits of a floating-point estimate of the share, with the dominant kind in the lowest four.
-    estimate: u64,
-    /// The charges, above the rank of the name among its siblings.
-    tie_break: u64,
-    /// What is held of the dominant kind.
-    amount: u64,
+/// The top bits of a floating-point share, which rise with its value, above a rank.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Entry(u64);
+
+/// A sibling as of the last settling. Its place among the seats is its rank: the order of the names.
+#[derive(Clone, Copy)]
+pub(super) struct Seat {
+    pub entry: Entry,
+    pub share: Share,
+    pub charges: u64,
+    pub node: Slot,
+    pub owner: Slot,
 }
 
-/// Orders the shares of two keys exactly. It is asked only when their estimates cannot tell.
-pub(super) trait Judge: Fn(Key, Key) -> Ordering + Copy {}
-impl<F: Fn(Key, Key) -> Ordering + Copy> Judge for F {}
+impl Seat {
+    /// Whether only the names tell two siblings apart, for the plainest of reasons.
+    #[inline]
+    fn is_twin_of(&self, other: &Self) -> bool {
+        self.share.is_identical_to(&other.share) && self.charges == other.charges
+    }
+}
 
-impl Key {
-    /// Follows every real key.
-    pub const ABSENT: Self = Self { estimate: u64::MAX >> 1, tie_break: u64::MAX, amount: 0 };
+impl Entry {
+    /// Follows every real entry. Its rank has no seat.
+    pub const ABSENT: Self = Self(u64::MAX >> 1);
 
     #[inline]
-    pub fn new(estimate: f64, kind: usize, amount: u64, charges: u64, rank: usize) -> Self {
-        let charges = charges.min(u64::MAX >> RANK_BITS);
-        Self {
-            estimate: estimate.to_bits() & !KIND_MASK | kind as u64,
-            tie_break: charges << RANK_BITS | rank as u64,
-            amount,
-        }
+    pub fn new(estimate: f64, rank: usize) -> Self {
+        Self(estimate.to_bits() & !RANK_MASK | rank as u64)
     }
 
     #[inline]
     pub fn rank(self) -> usize {
-        (self.tie_break & ((1 << RANK_BITS) - 1)) as usize
+        (self.0 & RANK_MASK) as usize
     }
 
-    pub fn kind(self) -> usize {
-        (self.estimate & KIND_MASK) as usize
+    /// Orders siblings by exact share, then by charges, then by name.
+    #[inline(always)]
+    pub fn precedes(self, other: Self, seats: &[Seat]) -> bool {
+        if self.is_near(other) { self.precedes_exactly(other, seats) } else { self.0 < other.0 }
     }
 
-    pub fn amount(self) -> u64 {
-        self.amount
-    }
-
-    #[inline]
-    pub fn precedes(self, other: Self, judge: impl Judge) -> bool {
-        // The same estimate, kind and amount imply the same weight, since two weights differ by far more
-        // than rounding. So the commonest ties, between like clients, need no judge and no branch.
-        let gap = self.estimate.wrapping_sub(other.estimate);
-        let difference = gap | (self.amount ^ other.amount);
-        if select_unpredictable(difference == 0, NEAR + 1, gap).wrapping_add(NEAR) <= 2 * NEAR {
-            return precedes_exactly(judge(self, other), self.tie_break, other.tie_break);
+    #[inline(always)]
+    fn earlier(self, other: Self, seats: &[Seat]) -> Self {
+        if self.is_near(other) {
+            return select_unpredictable(self.precedes_exactly(other, seats), self, other);
         }
-        let order = |key: Self| u128::from(key.estimate) << 64 | u128::from(key.tie_break);
-        order(self) < order(other)
+        Self(select_unpredictable(self.0 < other.0, self.0, other.0))
     }
 
-    #[inline]
-    fn earlier(self, other: Self, judge: impl Judge) -> Self {
-        let first = self.precedes(other, judge);
-        Self {
-            estimate: select_unpredictable(first, self.estimate, other.estimate),
-            tie_break: select_unpredictable(first, self.tie_break, other.tie_break),
-            amount: select_unpredictable(first, self.amount, other.amount),
+    #[inline(always)]
+    fn is_near(self, other: Self) -> bool {
+        self.0.wrapping_sub(other.0).wrapping_add(NEAR) <= 2 * NEAR
+    }
+
+    #[inline(always)]
+    fn precedes_exactly(self, other: Self, seats: &[Seat]) -> bool {
+        let (Some(a), Some(b)) = (seats.get(self.rank()), seats.get(other.rank())) else { return false };
+        let tie_break = |seat: &Seat, entry: Self| u128::from(seat.charges) << 64 | entry.rank() as u128;
+        if !a.share.is_identical_to(&b.share) {
+            let order = compare(&a.share, &b.share);
+            if order.is_ne() {
+                return order.is_lt();
+            }
         }
+        tie_break(a, self) < tie_break(b, other)
     }
 }
 
 #[cold]
-fn precedes_exactly(shares: Ordering, tie_break: u64, other: u64) -> bool {
-    shares.then(tie_break.cmp(&other)).is_lt()
+#[inline(never)]
+fn compare(a: &Share, b: &Share) -> std::cmp::Ordering {
+    a.compare(*b)
 }
 
-/// For `n` ranks, the key of rank `r` stands at `n + r`, and the earlier of `2i` and `2i + 1` at `i`.
-#[derive(Default, PartialEq)]
-pub(super) struct Tournament(Vec<Key>);
+/// For `n` ranks, the entry of rank `r` stands at `n + r`, and the earlier of `2i` and `2i + 1` at `i`.
+#[derive(Default)]
+pub(super) struct Tournament(Vec<Entry>);
 
 impl Tournament {
-    /// Replaces every key.
-    pub fn fill(&mut self, keys: impl ExactSizeIterator<Item = Key>, judge: impl Judge) {
-        let ranks = keys.len();
+    /// Replaces every entry.
+    pub fn fill(&mut self, entries: impl ExactSizeIterator<Item = Entry>, seats: &[Seat]) {
+        let ranks = entries.len();
         self.0.clear();
         self.0.reserve_exact(2 * ranks);
-        self.0.resize(ranks, Key::ABSENT);
-        self.0.extend(keys);
+        self.0.resize(ranks, Entry::ABSENT);
+        self.0.extend(entries);
         for at in (1..ranks).rev() {
-            self.0[at] = self.0[2 * at].earlier(self.0[2 * at + 1], judge);
+            self.0[at] = self.0[2 * at].earlier(self.0[2 * at + 1], seats);
         }
     }
 
+    /// The entry of each rank.
     #[inline]
-    pub fn ranks(&self) -> usize {
-        self.0.len() / 2
+    pub fn entries(&self) -> &[Entry] {
+        &self.0[self.0.len() / 2..]
     }
 
-    #[inline]
-    pub fn set(&mut self, rank: usize, mut key: Key, judge: impl Judge) {
-        let (pairs, _) = self.0.as_chunks_mut::<2>();
-        let mut at = pairs.len() + rank;
+    pub fn winner(&self) -> Entry {
+        self.0.get(1).copied().unwrap_or(Entry::ABSENT)
+    }
+
+    /// Replaces the entry of one rank, and returns the new winner.
+    #[inline(always)]
+    pub fn set(&mut self, rank: usize, mut entry: Entry, seats: &[Seat]) -> Entry {
+        let tree = self.0.as_mut_slice();
+        let mut at = tree.len() / 2 + rank;
         while at > 1 {
-            let pair = &mut pairs[at / 2];
-            pair[at % 2] = key;
-            key = key.earlier(pair[1 - at % 2], judge);
+            let rival = tree[at ^ 1];
+            tree[at] = entry;
+            entry = entry.earlier(rival, seats);
             at /= 2;
         }
-        pairs[0][1] = key;
+        tree[at] = entry;
+        entry
     }
 
-    /// The rank of the earliest key. The caller knows that there is one.
+    /// The answer for the earliest seat that has one. Later seats may be asked too, and any of them twice.
     #[inline]
-    pub fn first(&self) -> usize {
-        self.0[1].rank()
-    }
-
-    /// The answer for the earliest rank that has one. Later ranks may be asked too.
-    pub fn find_map<T>(&self, judge: impl Judge, answer: &mut impl FnMut(usize) -> Option<T>) -> Option<T> {
-        let mut best = (Key::ABSENT, None);
-        self.improve(1, &mut best, judge, answer);
-        best.1
-    }
-
-    /// Looks for an answer under `at`, whose winner precedes `best`.
-    fn improve<T>(
-        &self,
-        at: usize,
-        best: &mut (Key, Option<T>),
-        judge: impl Judge,
-        answer: &mut impl FnMut(usize) -> Option<T>,
-    ) {
-        let winner = self.0[at];
-        if let Some(found) = answer(winner.rank()) {
-            return *best = (winner, Some(found));
+    pub fn find_map<T>(&self, seats: &[Seat], answer: &mut impl FnMut(&Seat) -> Option<T>) -> Option<T> {
+        // Passing over a seat in the tree costs what many cost in a plain scan.
+        let patience = 1 + seats.len() / 64;
+        let mut search = Search { tree: &self.0, seats, answer, best: Entry::ABSENT, found: None, patience };
+        if search.descend(1).is_none() {
+            search.scan();
         }
+        search.found
+    }
+}
+
+struct Search<'a, T, F> {
+    tree: &'a [Entry],
+    seats: &'a [Seat],
+    answer: &'a mut F,
+    /// The earliest entry that has had an answer.
+    best: Entry,
+    found: Option<T>,
+    /// How many more seats may be passed over before a scan is the better bet.
+    patience: usize,
+}
+
+impl<T, F: FnMut(&Seat) -> Option<T>> Search<'_, T, F> {
+    /// Looks under `at`, whose winner precedes the best so far. Returns `None` on running out of patience.
+    fn descend(&mut self, at: usize) -> Option<()> {
+        let winner = self.tree[at];
+        if let Some(found) = (self.answer)(&self.seats[winner.rank()]) {
+            (self.best, self.found) = (winner, Some(found));
+            return Some(());
+        }
+        self.patience = self.patience.checked_sub(1)?;
         // Everybody else is under one of the rivals that the winner met on its way up.
-        let leaf = self.ranks() + winner.rank();
+        let leaf = self.seats.len() + winner.rank();
         for height in (0..leaf.ilog2() - at.ilog2()).rev() {
             let rival = (leaf >> height) ^ 1;
-            if self.0[rival].precedes(best.0, judge) {
-                self.improve(rival, best, judge, answer);
+            if self.tree[rival].precedes(self.best, self.seats) {
+                self.descend(rival)?;
+            }
+        }
+        Some(())
+    }
+
+    /// Goes round all ranks from the winner's, and stops at a twin of the winner, which nobody can beat.
+    fn scan(&mut self) {
+        let (seats, start, mut best) = (self.seats, self.tree[1].rank(), self.best);
+        let (before, after) = self.tree[seats.len()..].split_at(start);
+        for (entries, own_seats) in [(after, &seats[start..]), (before, seats)] {
+            for (&entry, seat) in entries.iter().zip(own_seats) {
+                if entry.precedes(best, seats)
+                    && let Some(found) = (self.answer)(seat)
+                {
+                    (best, self.found) = (entry, Some(found));
+                    if seat.is_twin_of(&seats[start]) {
+                        return;
+                    }
+                }
             }
         }
     }

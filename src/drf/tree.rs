@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::iter;
 use std::ops::{Index, IndexMut};
 
-use super::Weight;
-use super::forest::{Forest, Lanes};
+use super::{Forest, Lanes, Weight};
 use crate::store::{Id, Slot, Table};
 use crate::{Result, Role, limits};
 

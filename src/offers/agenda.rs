@@ -128,19 +128,22 @@ impl Agenda {
     }
 
     /// Advances `cursor` to the next agent that is due, and says whether it is special.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(&mut self, cursor: &mut u32, only_special: bool) -> Option<(Slot, bool)> {
-        let position = if let Some(Shuffle { order, .. }) = &self.shuffle {
-            let mut rest = order[*cursor as usize..].iter().copied();
-            rest.find(|&position| {
-                *cursor += 1;
-                self.due.contains(position) && (!only_special || self.special.contains(position))
-            })?
+        let position = if self.shuffle.is_some() {
+            self.next_shuffled(cursor, only_special)?
         } else {
             *cursor = self.due.next(*cursor, only_special.then_some(&self.special))? + 1;
             *cursor - 1
         };
         Some((self.agents[position as usize], self.special.contains(position)))
+    }
+
+    fn next_shuffled(&self, cursor: &mut u32, only_special: bool) -> Option<Position> {
+        self.shuffle.as_ref()?.order[*cursor as usize..].iter().copied().find(|&position| {
+            *cursor += 1;
+            self.due.contains(position) && (!only_special || self.special.contains(position))
+        })
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use super::Offers;
 use super::lineup::Pass;
 use super::search::{Scratch, Search};
 use crate::cluster::Cluster;
+use crate::drf::Timing;
 use crate::store::{Id, Slot};
 use crate::{AgentId, OfferId, limits};
 
@@ -51,15 +52,16 @@ impl<const N: usize> Cycle<'_, N> {
     #[inline(always)]
     fn pass(&mut self, pass: Pass) {
         let (mut cursor, may_join) = (0, self.made.len() > self.start);
+        let has_quotas = self.cluster.roles.has_quotas();
+        let occupied = |cluster: &Cluster<N>| cluster.roles.tree.forest.occupied(cluster.roles.tree.top);
+        if occupied(self.cluster) >> pass.whole_lane() & 1 == 0 {
+            return;
+        }
         loop {
-            let (cluster, tree) = (&*self.cluster, &self.cluster.roles.tree);
-            let occupied = tree.forest.occupied(tree.top);
-            if occupied >> pass.whole_lane() & 1 == 0 {
-                return;
-            }
-            let only_special = cluster.roles.has_quotas() && {
+            let cluster = &*self.cluster;
+            let only_special = has_quotas && {
                 let free = cluster.ledger.totals.free.resized();
-                occupied & pass.unreserved_lanes(cluster, &self.offers.min_offer, &free) == 0
+                occupied(cluster) & pass.unreserved_lanes(cluster, &self.offers.min_offer, &free) == 0
             };
             let Some((agent, special)) = self.offers.agenda.next(&mut cursor, only_special) else { return };
             let any_scalar =
@@ -68,7 +70,7 @@ impl<const N: usize> Cycle<'_, N> {
                 self.offers.agenda.dismiss(agent);
             } else if self.is_ledger_full() {
                 return;
-            } else if special || cluster.roles.has_quotas() {
+            } else if special || has_quotas {
                 self.share_out(agent, any_scalar, pass, may_join);
             } else {
                 self.hand_over(agent);
@@ -84,12 +86,12 @@ impl<const N: usize> Cycle<'_, N> {
             return self.offers.agenda.set_aside(agent, false);
         };
         let offer = self.open_offer(agent, taker);
-        self.cluster.lend(offer, None);
+        self.cluster.lend(offer, None, Timing::AtOnce);
         self.offers.agenda.dismiss(agent);
-        self.cluster.settle();
     }
 
     /// Visits any agent. The order is settled only afterwards, so it stands still meanwhile.
+    #[inline(never)]
     fn share_out(&mut self, agent: Slot, any_scalar: bool, pass: Pass, may_join: bool) {
         let mut previous = None;
         while self.has_enough(agent, any_scalar) && !self.is_ledger_full() {
@@ -98,7 +100,7 @@ impl<const N: usize> Cycle<'_, N> {
             if let Some(taker) = taker {
                 let earlier = may_join.then(|| self.earlier_offer(agent, taker)).flatten();
                 let offer = earlier.unwrap_or_else(|| self.open_offer(agent, taker));
-                self.cluster.lend(offer, Some(&self.offers.scratch.candidate));
+                self.cluster.lend(offer, Some(&self.offers.scratch.candidate), Timing::OnSettling);
                 self.offers.scratch.wanting.push(self.cluster.frameworks.subscriptions[taker].role);
                 self.heed_loosening();
             }

@@ -115,8 +115,12 @@ impl<const N: usize> Filters<N> {
         self.index.filters_by_subscription.items(subscription).count()
     }
 
+    #[inline(always)]
+    pub(super) fn any_on(&self, agent: Slot) -> bool {
+        self.index.refusals_by_agent.newest(agent).is_some()
+    }
+
     /// Sets `refusers` to the subscriptions that refuse all of `free`, and so any part of it.
-    #[inline]
     pub(super) fn gather(&self, agent: Slot, free: &Stored<N>, refusers: &mut BitSet) {
         refusers.clear();
         let covering = self.refusals_on(agent).filter(|refusal| refusal.resources.contains(free));

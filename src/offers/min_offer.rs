@@ -58,13 +58,13 @@ impl MinOffer {
         self.covers(amounts).enumerate().fold(0, |bits, (index, covers)| bits | u64::from(covers) << index)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn admits<const N: usize>(&self, candidate: &Stored<N>, any_scalar: bool) -> bool {
         let amounts = candidate.summed::<N>();
-        if amounts.is_empty() && (any_scalar || candidate.is_empty()) {
-            return false;
+        if any_scalar {
+            return !amounts.is_empty();
         }
-        any_scalar || self.covers(&amounts).any(|covers| covers)
+        self.covers(&amounts).any(|covers| covers) && !candidate.is_empty()
     }
 
     #[inline]

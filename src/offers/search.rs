@@ -36,10 +36,14 @@ impl<const N: usize> Search<'_, N> {
 
     /// The first subscription that does not refuse all that is free. Without quota or reservations,
     /// it gets just that.
-    #[inline]
+    #[inline(always)]
     pub fn taker_of_all(&self, scratch: &mut Scratch<N>) -> Option<Slot> {
-        self.filters.gather(self.agent, self.free(), &mut scratch.refusers);
         let tree = &self.cluster.roles.tree;
+        if !self.filters.any_on(self.agent) {
+            let role = tree.forest.first(tree.top, WILLING)?;
+            return self.cluster.frameworks.first_willing(tree[role].data.subscribers, |_| true);
+        }
+        self.filters.gather(self.agent, self.free(), &mut scratch.refusers);
         tree.forest.find_map(tree.top, WILLING, |role| {
             self.cluster
                 .frameworks

@@ -139,7 +139,7 @@ impl<W: Width + ?Sized> Resources<W> {
     }
 
     /// Whether each pool has all that the same pool of `other` has.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, other: &Resources<impl Width + ?Sized>) -> bool {
         self.scalars.contains(&other.scalars)
             && self.ranges.contains(&other.ranges)
@@ -268,7 +268,7 @@ impl<W: Width + ?Sized> Resources<W> {
 
 impl<const N: usize> Stored<N> {
     /// Becomes a copy of `source`, which the caller knows to fit, keeping its own buffers.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn assign(&mut self, source: &Resources<impl Width + ?Sized>) {
         self.scalars = source.scalars.resized();
         self.ranges.clone_from(&source.ranges);
@@ -290,21 +290,16 @@ impl<const N: usize> Stored<N> {
     }
 
     /// Moves everything here from `other`. What arrives in an empty place brings its buffer along.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn absorb(&mut self, other: &mut Self) {
         self.scalars.add(&mem::take(&mut other.scalars));
         if self.ranges.is_empty() {
             mem::swap(&mut self.ranges, &mut other.ranges);
         } else {
-            self.ranges.add(&other.ranges);
-            other.ranges.clear();
+            self.ranges.absorb(&mut other.ranges);
         }
-        if other.others.is_empty() {
-        } else if self.others.is_empty() {
-            mem::swap(&mut self.others, &mut other.others);
-        } else {
-            self.others.add(other.others.as_slice());
-            other.others.clear();
+        if !other.others.is_empty() {
+            self.others.absorb(&mut other.others);
         }
     }
 }

@@ -148,6 +148,16 @@ impl Pools {
         }
     }
 
+    /// Moves everything here from `other`.
+    pub fn absorb(&mut self, other: &mut Self) {
+        if self.is_empty() {
+            std::mem::swap(self, other);
+        } else {
+            self.add(other.as_slice());
+            other.clear();
+        }
+    }
+
     pub fn subtract(&mut self, other: &Self) {
         let Some(pools) = &mut self.0 else { return };
         for pool in other.as_slice() {

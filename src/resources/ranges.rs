@@ -60,14 +60,17 @@ impl Ranges {
     }
 
     /// Whether every number of `other` is here.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, other: &Self) -> bool {
         let spans = self.spans();
         let covers = |want: &Span| {
             let have = spans.get(spans.partition_point(|span| span.last < want.last));
             have.is_some_and(|have| have.first <= want.first)
         };
-        spans == other.spans() || other.0.iter().all(covers)
+        match other.spans() {
+            [only] => covers(only),
+            wanted => spans == wanted || wanted.iter().all(covers),
+        }
     }
 
     /// The lowest number that is in both.
@@ -89,7 +92,7 @@ impl Ranges {
     }
 
     /// Removes the numbers of `other`, where they are present.
-    #[inline]
+    #[inline(always)]
     pub fn subtract(&mut self, other: &Self) {
         if other.0.len() <= FEW {
             other.0.iter().for_each(|&span| self.remove(span));
@@ -105,14 +108,14 @@ impl Ranges {
         let start = spans.partition_point(|span| span.stands_before(new));
         let touched = spans[start..].iter().take_while(|&&span| !new.stands_before(span)).count();
         if touched == 0 {
-            return self.0.insert(start, new);
+            return self.place(start, new);
         }
         let last = new.last.max(spans[start + touched - 1].last);
         spans[start] = Span { first: new.first.min(spans[start].first), last };
         self.delete(start + 1, start + touched);
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove(&mut self, gone: Span) {
         let spans = self.0.as_mut_slice();
         let mut start = spans.partition_point(|span| span.last < gone.first);
@@ -120,7 +123,7 @@ impl Ranges {
             let last = std::mem::replace(&mut span.last, gone.first - 1);
             start += 1;
             if last > gone.last {
-                return self.0.insert(start, Span { first: gone.last + 1, last });
+                return self.place(start, Span { first: gone.last + 1, last });
             }
         }
         let end = start + spans[start..].iter().take_while(|span| span.last <= gone.last).count();
@@ -128,6 +131,15 @@ impl Ranges {
             span.first = span.first.max(gone.last + 1);
         }
         self.delete(start, end);
+    }
+
+    #[inline]
+    fn place(&mut self, at: usize, span: Span) {
+        // Ports that have begun to fragment go on doing so, so the first heap buffer is not the smallest.
+        if self.0.len() == self.0.capacity() {
+            self.0.reserve(FEW / 2);
+        }
+        self.0.insert(at, span);
     }
 
     #[inline]
@@ -139,6 +151,7 @@ impl Ranges {
     }
 
     /// Appends what survives and then drops the originals, so that the buffer is kept.
+    #[inline(never)]
     fn sweep_out(&mut self, mut gone: &[Span]) {
         let originals = self.0.len();
         for index in 0..originals {
@@ -159,6 +172,13 @@ impl Ranges {
             }
         }
         self.delete(0, originals);
+    }
+
+    /// Moves every number here from `other`.
+    #[inline(never)]
+    pub(crate) fn absorb(&mut self, other: &mut Self) {
+        self.add(other);
+        other.clear();
     }
 
     #[inline]

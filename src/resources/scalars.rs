@@ -83,16 +83,6 @@ impl<const N: usize> Default for Vector<N> {
     }
 }
 
-impl Scalars {
-    /// Pads a row of non-negative thousandths with zeros.
-    #[inline]
-    pub(crate) fn from_row(row: &[i64]) -> Self {
-        let mut scalars = Self::default();
-        scalars.0[..row.len()].copy_from_slice(row);
-        scalars
-    }
-}
-
 impl<W: Width + ?Sized> Scalars<W> {
     /// The amount of one kind.
     #[inline]

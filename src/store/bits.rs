@@ -73,7 +73,7 @@ impl BitSet {
     }
 
     /// The lowest member from `start` on, among those of `within` if that is given.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, start: u32, within: Option<&Self>) -> Option<u32> {
         let (mut index, bit) = locate(start);
         let mut wanted = bit.wrapping_neg();
@@ -86,6 +86,7 @@ impl BitSet {
         }
     }
 
+    #[inline(never)]
     fn word_after(&mut self, index: usize) -> Option<usize> {
         let (group, bit) = locate(index as u32);
         if *self.words.get(index)? == 0 {

@@ -20,6 +20,12 @@ pub(crate) struct Chains {
 }
 
 impl Chains {
+    /// Makes room now for linking `item` later.
+    #[inline]
+    pub fn prepare(&mut self, item: Slot) {
+        reach(&mut self.links, item, Link { newer: NONE, older: NONE });
+    }
+
     #[inline]
     pub fn link(&mut self, owner: Slot, item: Slot) {
         let older = std::mem::replace(reach(&mut self.newest, owner, NONE), item);
@@ -59,12 +65,11 @@ impl Chains {
 #[inline]
 fn reach<T: Copy>(vector: &mut Vec<T>, slot: Slot, filler: T) -> &mut T {
     #[cold]
-    fn grow<T: Copy>(vector: &mut Vec<T>, slot: usize, filler: T) {
+    fn grow<T: Copy>(vector: &mut Vec<T>, slot: usize, filler: T) -> &mut T {
         vector.resize((slot + 1).next_multiple_of(64), filler);
+        &mut vector[slot]
     }
 
-    if slot as usize >= vector.len() {
-        grow(vector, slot as usize, filler);
-    }
-    &mut vector[slot as usize]
+    let slot = slot as usize;
+    if slot < vector.len() { &mut vector[slot] } else { grow(vector, slot, filler) }
 }

@@ -143,15 +143,24 @@ impl<T> Table<T> {
     /// Takes a slot with whatever value was left in it, or else a new slot with a `fresh` one.
     #[inline]
     pub fn recycle(&mut self, fresh: impl FnOnce() -> T) -> Slot {
-        self.vacant.pop().unwrap_or_else(|| {
-            let slot = self.slots();
-            self.entries.push(Entry { tag: unmatched(slot), value: fresh() });
-            slot
-        })
+        self.vacant.pop().unwrap_or_else(|| self.append(fresh()))
+    }
+
+    /// Adds a vacant slot.
+    pub fn add_spare(&mut self, value: T) -> Slot {
+        let slot = self.append(value);
+        self.vacant.push(slot);
+        slot
+    }
+
+    fn append(&mut self, value: T) -> Slot {
+        let slot = self.slots();
+        self.entries.push(Entry { tag: unmatched(slot), value });
+        slot
     }
 
     pub fn insert(&mut self, value: T) -> Slot {
-        let Some(slot) = self.vacant.pop() else { return self.recycle(|| value) };
+        let Some(slot) = self.vacant.pop() else { return self.append(value) };
         self[slot] = value;
         slot
     }
@@ -189,6 +198,12 @@ impl<T> Table<T> {
             return Ok(id.slot());
         }
         Err(error!(Unknown, "{} {} has ended or never existed", I::NOUN, id.tag() >> SLOT_BITS))
+    }
+
+    /// What is in a slot, if there is such a slot.
+    #[inline]
+    pub fn at(&self, slot: Slot) -> Option<&T> {
+        self.entries.get(slot as usize).map(|entry| &entry.value)
     }
 
     pub fn get<I: Id>(&self, id: I) -> Result<&T> {

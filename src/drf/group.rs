@@ -1,0 +1,108 @@
+//! One group of siblings, and its lanes.
+
+use std::collections::BTreeMap;
+use std::iter;
+
+use super::tournament::{Entry, Seat, Tournament};
+use crate::store::{Slot, ones};
+
+/// A set of lanes, one bit each.
+pub(crate) type Lanes = u64;
+
+/// A slot that no node has.
+const NOBODY: Slot = Slot::MAX;
+
+pub(super) struct Lane {
+    /// The winner's node.
+    pub leader: Slot,
+    listed: u32,
+    pub tournament: Tournament,
+}
+
+impl Default for Lane {
+    fn default() -> Self {
+        Self { leader: NOBODY, listed: 0, tournament: Tournament::default() }
+    }
+}
+
+impl Lane {
+    #[inline(always)]
+    fn set(&mut self, rank: usize, entry: Entry, seats: &[Seat]) {
+        self.leader = node_of(self.tournament.set(rank, entry, seats), seats);
+    }
+}
+
+#[inline(always)]
+fn node_of(entry: Entry, seats: &[Seat]) -> Slot {
+    seats.get(entry.rank()).map_or(NOBODY, |seat| seat.node)
+}
+
+/// The children of one node, or the top of a tree.
+#[derive(Default)]
+pub(super) struct Group {
+    /// Lane 0 is the only one that most groups use, so it is inline.
+    first_lane: Lane,
+    other_lanes: Vec<Lane>,
+    /// The lanes that list anybody.
+    pub occupied: Lanes,
+    /// The members as of the last ranking. Those removed since are in no lane.
+    pub seats: Vec<Seat>,
+    pub parent: Option<Slot>,
+    pub by_name: BTreeMap<Box<str>, Slot>,
+}
+
+impl Group {
+    pub fn under(parent: Slot) -> Self {
+        Self { parent: Some(parent), ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, index: usize) -> Option<&Lane> {
+        if index == 0 { Some(&self.first_lane) } else { self.other_lanes.get(index - 1) }
+    }
+
+    /// Counts a member into a lane or out of it. Without a `rank`, the tournament waits for [`fill`](Self::fill).
+    pub fn list(&mut self, index: usize, joins: bool, rank: Option<usize>) {
+        if index > self.other_lanes.len() {
+            self.other_lanes.resize_with(index, Lane::default);
+        }
+        let lane = if index == 0 { &mut self.first_lane } else { &mut self.other_lanes[index - 1] };
+        lane.listed = if joins { lane.listed + 1 } else { lane.listed - 1 };
+        self.occupied = self.occupied & !(1 << index) | Lanes::from(lane.listed > 0) << index;
+        if let Some(rank) = rank {
+            if lane.tournament.entries().is_empty() {
+                lane.tournament.fill(iter::repeat_n(Entry::ABSENT, self.seats.len()), &self.seats);
+            }
+            lane.set(rank, if joins { self.seats[rank].entry } else { Entry::ABSENT }, &self.seats);
+        }
+    }
+
+    /// Replaces the seat of a member of `lanes`.
+    #[inline(always)]
+    pub fn reseat(&mut self, seat: Seat, lanes: Lanes) {
+        let (entry, rank) = (seat.entry, seat.entry.rank());
+        self.seats[rank] = seat;
+        if lanes & 1 == 1 {
+            self.first_lane.set(rank, entry, &self.seats);
+        }
+        if lanes > 1 {
+            self.reseat_in_others(entry, lanes);
+        }
+    }
+
+    #[inline(never)]
+    fn reseat_in_others(&mut self, entry: Entry, lanes: Lanes) {
+        ones(lanes >> 1).for_each(|other| self.other_lanes[other].set(entry.rank(), entry, &self.seats));
+    }
+
+    /// Builds every lane anew from the seats, given the lanes of each node.
+    pub fn fill(&mut self, lanes_of: impl Fn(Slot) -> Lanes) {
+        for (index, lane) in iter::once(&mut self.first_lane).chain(&mut self.other_lanes).enumerate() {
+            let members = if lane.listed > 0 { &self.seats[..] } else { &[] };
+            let entry =
+                |seat: &Seat| if lanes_of(seat.node) >> index & 1 == 1 { seat.entry } else { Entry::ABSENT };
+            lane.tournament.fill(members.iter().map(entry), &self.seats);
+            lane.leader = node_of(lane.tournament.winner(), &self.seats);
+        }
+    }
+}
