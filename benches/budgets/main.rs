@@ -1,0 +1,122 @@
+//! Times every workload and kernel, and sets the figures beside their budgets and their peers.
+//!
+//! `cargo bench -- --help` lists the options, and `docs/performance.md` gives the method.
+
+mod bare_loop;
+mod workloads;
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use clap::Parser;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// What the yardstick takes on the machine where the budgets were set and the peers were timed.
+const REFERENCE_YARDSTICK_NS: f64 = 75.0;
+
+#[derive(Parser)]
+struct Options {
+    /// Run only the workloads and C programs with these names
+    only: Vec<String>,
+    /// Replay NAME.script from this folder, where it exists, in place of the generated workload
+    #[arg(long, value_name = "DIR")]
+    scripts: Option<PathBuf>,
+    /// The seed of the generated workloads
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Processes per figure, of which the median counts
+    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
+    /// Scale budgets and peers to a machine whose yardstick takes this long, and fail if over budget
+    #[arg(long, value_name = "NS")]
+    yardstick: Option<f64>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<ExitCode> {
+    let options = Options::parse();
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let release = scratch.with_file_name("release");
+    output(Command::new(env!("CARGO")).args(["build", "--release", "--quiet"]))?;
+
+    println!("A bare loop takes {:.0} ns an offer.\n", bare_loop::nanoseconds_per_offer());
+    println!("| Figure | ns | Budget | Mesos | Times as fast |\n|---|--:|--:|--:|--:|");
+    let wanted = |name: &str| options.only.is_empty() || options.only.iter().any(|only| only == name);
+    let mut within_budget = true;
+    for &(name, shape) in workloads::ALL.iter().filter(|(name, _)| wanted(name)) {
+        let file = format!("{name}.script");
+        let given = options.scripts.as_ref().map(|folder| folder.join(&file)).filter(|given| given.exists());
+        if given.is_none() {
+            fs::write(scratch.join(&file), workloads::generate(shape, options.seed))?;
+        }
+        let mut replay = Command::new(release.join("fairlot"));
+        replay.args(["replay", "--time"]).arg(given.unwrap_or(scratch.join(&file)));
+        within_budget &= report(name, &mut replay, &options)?;
+    }
+    for (name, arguments) in [("kernels", &[][..]), ("rounds", &["flat"]), ("rounds", &["alibaba"])] {
+        if wanted(name) {
+            let program = scratch.join(name);
+            let mut compile = Command::new("cc");
+            compile.args(["-O2", "-std=c11", "-Wall", "-Wextra", "-Werror", "-Iinclude", "-o"]).arg(&program);
+            compile.arg(format!("benches/c/{name}.c")).arg(release.join("libfairlot.a"));
+            output(compile.args(["-lpthread", "-lm", "-ldl"]))?;
+            within_budget &= report("c", Command::new(program).args(arguments), &options)?;
+        }
+    }
+    Ok(if within_budget || options.yardstick.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Runs a program several times, prints the figures that `budgets.tsv` lists, and says whether they pass.
+fn report(prefix: &str, program: &mut Command, options: &Options) -> Result<bool> {
+    let mut samples = BTreeMap::<String, Vec<f64>>::new();
+    for _ in 0..options.runs {
+        for line in output(program)?.lines() {
+            let (name, nanoseconds) = match *Vec::from_iter(line.split('\t')) {
+                [name, each] => (name, each.parse()?),
+                [name, operations, total] => (name, total.parse::<f64>()? / operations.parse::<f64>()?),
+                _ => return Err(format!("{program:?} printed {line:?}").into()),
+            };
+            samples.entry(format!("{prefix}/{name}")).or_default().push(nanoseconds);
+        }
+    }
+    let scale = options.yardstick.map_or(1.0, |yardstick| yardstick / REFERENCE_YARDSTICK_NS);
+    let mut passes = true;
+    for row in include_str!("budgets.tsv").lines().skip(1) {
+        let mut cells = row.split('\t');
+        let Some((name, samples)) = cells.next().and_then(|name| samples.remove_entry(name)) else {
+            continue;
+        };
+        let [budget, mesos] = [(); 2].map(|()| Some(cells.next()?.parse::<f64>().ok()? * scale));
+        let measured = median(samples);
+        let over = budget.is_some_and(|budget| measured > budget);
+        passes &= !over;
+        let [budget, mesos, ratio] = [budget, mesos, mesos.map(|mesos| mesos / measured)]
+            .map(|figure| figure.map_or(String::new(), |figure| format!("{figure:.0}")));
+        println!(
+            "| {name} | {measured:.0}{} | {budget} | {mesos} | {ratio} |",
+            if over { " (over)" } else { "" }
+        );
+    }
+    Ok(passes)
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|cause| format!("{command:?}: {cause}"))?;
+    if !output.status.success() {
+        return Err(
+            format!("{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr)).into()
+        );
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
