@@ -1,0 +1,104 @@
+//! Drives one history through both the allocator and the reference, and shrinks it if they disagree.
+
+use std::env;
+use std::panic::{self, AssertUnwindSafe};
+
+use fairlot::script::Replay;
+
+use crate::bag::Name;
+use crate::generator::{Generator, Profile};
+use crate::standing::{self, Verdict, same};
+use crate::state::{Coverage, Reference};
+
+#[derive(Default)]
+struct History {
+    replay: Replay,
+    reference: Reference,
+    lines: Vec<Name>,
+}
+
+impl History {
+    fn step(&mut self, line: Name) -> Verdict {
+        self.lines.push(line);
+        let (expected, kinds) = (self.reference.run(line), self.scalar_kinds());
+        panic::catch_unwind(AssertUnwindSafe(|| self.replay.run(line)))
+            .map_err(|_| "the allocator panicked")??;
+        let mut answers = self.replay.answers();
+        answers.iter_mut().filter(|answer| answer.starts_with("error ")).for_each(|error| error.truncate(5));
+        same!(answers, expected, "{line}");
+        self.note_coverage(!answers.is_empty(), kinds);
+        standing::check(self.replay.allocator(), &self.reference)
+    }
+
+    fn scalar_kinds(&self) -> usize {
+        self.replay.allocator().catalogue().scalar_count()
+    }
+
+    fn note_coverage(&mut self, answered: bool, kinds_before: usize) {
+        let (arrived, subscriptions) =
+            (kinds_before + 1..=self.scalar_kinds(), self.reference.clients().count());
+        let Reference { coverage, agents, leases, .. } = &mut self.reference;
+        coverage.note("fifth kind", arrived.contains(&5) && !leases.is_empty());
+        coverage.note("ninth kind", arrived.contains(&9) && !leases.is_empty());
+        if let [.., "offer", change, "offer"] = self.lines[..] {
+            let words = if change.starts_with("agent") || change.starts_with("framework") { 2 } else { 1 };
+            let command = Vec::from_iter(change.split(' ').take(words)).join(" ");
+            coverage.note(&format!("offered after {command}"), answered);
+            coverage.note("over 64 agents", agents.len() > 64);
+            coverage.note("over 64 subscriptions", subscriptions > 64);
+        }
+    }
+}
+
+/// Runs a profile's histories. `FAIRLOT_SEEDS=N` runs N times as many.
+pub fn explore(profile: &Profile) {
+    let factor =
+        env::var("FAIRLOT_SEEDS").map_or(1, |text| text.parse().expect("FAIRLOT_SEEDS is a whole number"));
+    let mut coverage = Coverage::default();
+    for seed in 0..profile.seeds * factor {
+        let (mut generator, mut history) = (Generator::new(profile, seed), History::default());
+        history.reference.coverage = coverage;
+        let opened = generator.opening().into_iter().try_for_each(|line| history.step(line.leak()));
+        let step = |_| history.step(generator.line(&history.reference).leak());
+        if opened.and_then(|()| (0..profile.steps).try_for_each(step)).is_err() {
+            panic!("seed {seed} fails. With the reference's answers:\n\n{}", report(shrink(history.lines)));
+        }
+        coverage = history.reference.coverage;
+    }
+    println!("{:?}", coverage.0);
+    for &event in profile.covers {
+        let count = coverage.0.get(event).copied().unwrap_or(0);
+        assert!(count >= 3, "`{event}` happened only {count} times");
+    }
+}
+
+/// How many lines it takes to fail, and how.
+fn failure(lines: &[Name]) -> Option<(usize, String)> {
+    let mut history = History::default();
+    let cause = lines.iter().find_map(|line| history.step(line).err())?;
+    Some((history.lines.len(), cause.to_string()))
+}
+
+/// Drops every line that the failure does not need.
+fn shrink(mut lines: Vec<Name>) -> Vec<Name> {
+    for width in [16, 4, 1, 1] {
+        for start in (0..lines.len()).step_by(width).rev() {
+            let Some(after) = lines.get(start + width..) else { continue };
+            let fewer = [&lines[..start], after].concat();
+            if let Some((length, _)) = failure(&fewer) {
+                lines = fewer[..length].to_vec();
+            }
+        }
+    }
+    lines
+}
+
+/// A script for `fairlot replay --check`, with the cause as its last comment.
+fn report(lines: Vec<Name>) -> String {
+    let (mut reference, mut script) = (Reference::default(), String::new());
+    for line in &lines {
+        script += &format!("{line}\n");
+        script.extend(reference.run(line).iter().map(|answer| format!("> {answer}\n")));
+    }
+    format!("{script}# {}\n", failure(&lines).map_or("it fails only at times".to_owned(), |(_, cause)| cause))
+}
