@@ -34,7 +34,7 @@ pub struct Profile {
     pub seeds: u64,
     pub steps: usize,
     /// Lines that stand in for the random first agents and frameworks, to start near a rare state.
-    pub prologue: &'static [Name],
+    pub prologue: &'static str,
     /// How many agents and frameworks there are, at first and on the whole.
     pub agents: usize,
     pub frameworks: usize,
@@ -87,7 +87,7 @@ impl<'a> Generator<'a> {
     pub fn opening(&mut self) -> Vec<String> {
         let mut lines = vec![self.config()];
         if !self.profile.prologue.is_empty() {
-            lines.extend(self.profile.prologue.iter().map(|&line| line.to_owned()));
+            lines.extend(self.profile.prologue.lines().map(|line| line.trim().to_owned()));
             return lines;
         }
         lines.extend((0..self.profile.frameworks).map(|index| self.add_framework(&format!("f{index}"))));

@@ -6,6 +6,7 @@
 
 mod bag;
 mod commands;
+mod corners;
 mod cycle;
 #[path = "../support/fraction.rs"]
 mod fraction;
@@ -24,7 +25,7 @@ use history::explore;
 const PLAIN: Profile = Profile {
     seeds: 20,
     steps: 150,
-    prologue: &[],
+    prologue: "",
     agents: 4,
     frameworks: 5,
     roles: &["*", "a", "a/x", "a/+y", "a/x/deep", "a-b", "b/x"],
@@ -130,36 +131,6 @@ fn quota_that_loosens_in_mid_cycle_is_heeded() {
             Refuse, Release,
         ],
         covers: &["loosened in mid-cycle"],
-        ..PLAIN
-    });
-}
-
-#[test]
-fn offers_join_across_the_two_passes() {
-    explore(&Profile {
-        seeds: 200,
-        steps: 25,
-        // `a/x` refuses n1, so it meets its guarantee from n0 in the second pass, which frees n1 for `b`.
-        prologue: &[
-            "agent add n0 cpus(a):3",
-            "agent deactivate n0",
-            "agent add n1 cpus:8",
-            "framework add f0 a/x",
-            "offer",
-            "decline all refuse=1000",
-            "agent activate n0",
-            "framework add f1 b",
-            "quota a/x guarantee=cpus:5",
-            "quota b guarantee=cpus:2",
-        ],
-        agents: 2,
-        frameworks: 2,
-        roles: &["a/x", "a/y", "b"],
-        kinds: &["cpus"],
-        reserved: 0.3,
-        borrowing: true,
-        favours: &[Reset, Reset, Reset, Reset, Reset, Reset, Refuse, Refuse, Agent, Agent, Framework, Quota],
-        covers: &["joined", "loosened in mid-cycle"],
         ..PLAIN
     });
 }
