@@ -11,6 +11,7 @@ mod allocator;
 mod cluster;
 pub mod drf;
 mod error;
+mod ffi;
 pub mod limits;
 mod offers;
 pub mod resources;

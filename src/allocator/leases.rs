@@ -1,5 +1,6 @@
 //! Answers to offers, and leases beginning and ending.
 
+use std::borrow::Borrow;
 use std::time::Duration;
 
 use super::{Engine, Event};
@@ -11,7 +12,7 @@ use crate::{AgentId, Error, FrameworkId, LeaseId, OfferId, Resources, ResourcesV
 
 /// What to do about a part that the offer lacks.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Lacking {
+pub(crate) enum Lacking {
     Refuse,
     Skip,
 }
@@ -21,7 +22,7 @@ impl<const N: usize> Engine<N> {
     pub fn accept(
         &mut self,
         offer: OfferId,
-        parts: &[Resources],
+        parts: &[impl Borrow<Resources>],
         lacking: Lacking,
         refuse: Duration,
         leases: &mut Vec<LeaseId>,
@@ -31,14 +32,18 @@ impl<const N: usize> Engine<N> {
             leases.push(self.cluster.ledger.holdings.issue(slot));
             return Ok(());
         };
-        ensure!(!parts.iter().any(Resources::is_empty), Invalid, "a part of {offer:?} to accept is empty");
+        ensure!(
+            !parts.iter().any(|part| part.borrow().is_empty()),
+            Invalid,
+            "a part of {offer:?} to accept is empty"
+        );
         if !more.is_empty() {
             self.check_parts(offer, parts, lacking)?;
         }
 
         // The offer's own record becomes the last lease, so the commonest accept makes no new one.
         let mut last = None;
-        for part in parts {
+        for part in parts.iter().map(Borrow::borrow) {
             let Holding { resources, agent, subscription } = &mut self.cluster.ledger.holdings[slot];
             if resources.contains(part) {
                 resources.subtract(part);
@@ -49,7 +54,11 @@ impl<const N: usize> Engine<N> {
                 }
             } else if lacking == Lacking::Refuse {
                 // Only a lone part can get here, so nothing has changed yet.
-                return Err(self.shortfall(offer, first, &self.cluster.ledger.holdings[slot].resources));
+                return Err(self.shortfall(
+                    offer,
+                    first.borrow(),
+                    &self.cluster.ledger.holdings[slot].resources,
+                ));
             }
         }
         self.refuse(slot, refuse);
@@ -83,11 +92,11 @@ impl<const N: usize> Engine<N> {
         self.cluster.ledger.holdings.find(offer)
     }
 
-    fn check_parts(&self, offer: OfferId, parts: &[Resources], lacking: Lacking) -> Result<()> {
+    fn check_parts(&self, offer: OfferId, parts: &[impl Borrow<Resources>], lacking: Lacking) -> Result<()> {
         self.cluster.ledger.check_room(parts.len() - 1)?;
         if lacking == Lacking::Refuse {
             let mut rest = self.cluster.ledger.holdings[offer.slot()].resources.clone();
-            for part in parts {
+            for part in parts.iter().map(Borrow::borrow) {
                 if !rest.contains(part) {
                     return Err(self.shortfall(offer, part, &rest));
                 }

@@ -9,6 +9,7 @@ mod frameworks;
 mod leases;
 mod standing;
 
+use std::borrow::Borrow;
 use std::mem;
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ pub use change::{Change, Effect};
 pub use config::Config;
 use engine::Engine;
 pub use event::Event;
-use leases::Lacking;
+pub(crate) use leases::Lacking;
 pub use standing::{
     AgentStanding, ClusterStanding, FrameworkStanding, Holding, RoleStanding, SubscriptionStanding,
 };
@@ -253,10 +254,11 @@ impl Allocator {
         self.answer(offer, parts, Lacking::Skip, refuse, leases)
     }
 
-    fn answer(
+    /// Accepts parts that need not lie side by side, as those from C do not.
+    pub(crate) fn answer(
         &mut self,
         offer: OfferId,
-        parts: &[Resources],
+        parts: &[impl Borrow<Resources>],
         lacking: Lacking,
         refuse: Duration,
         leases: &mut Vec<LeaseId>,
@@ -329,6 +331,15 @@ impl Allocator {
     pub fn framework_named(&self, name: &str) -> Result<FrameworkId> {
         let framework = engine!(&self.0, engine => engine.cluster.frameworks.named(name));
         framework.ok_or_else(|| error!(Unknown, "no framework is named {}", Quoted(name)))
+    }
+
+    /// The id of a role that a framework is subscribed to.
+    pub(crate) fn role_named(&self, role: &Role) -> Result<RoleId> {
+        let id = engine!(&self.0, engine => {
+            let tree = &engine.cluster.roles.tree;
+            tree.find(role).and_then(|slot| tree.ids().try_id(slot))
+        });
+        id.ok_or_else(|| error!(Unknown, "no framework is subscribed to the role {role}"))
     }
 
     /// An agent's name.

@@ -1,0 +1,1141 @@
+// Fairlot decides who gets which part of a cluster. This is its C ABI, for C11 and C++17.
+//
+// These rules hold for every call.
+//
+// Results. A call returns FAIRLOT_OK or the reason for its failure, and on failure also fills `error`
+//   unless that is null. A call that fails changes nothing and writes no output, except as under Buffers.
+// Ownership. Every argument stays the caller's, and no pointer to it is kept. The caller comes to own an
+//   object only where a declaration names the function that frees it.
+// Pointers. Null is refused unless the declaration gives it a meaning or the array is empty. So are a
+//   misaligned pointer and a length past its limit. What cannot be checked is the caller's to ensure: that
+//   memory is as long as it is said to be, and that an object has not been freed.
+// Strings. They are NUL-terminated UTF-8, both ways.
+// Buffers. `count` gets the number of items, and `length` the bytes of a string without its NUL. If the
+//   buffer is too small, the call writes only that number and fails with FAIRLOT_BUFFER_TOO_SMALL, so
+//   (NULL, 0) asks for the size. The polling calls instead give what fits and keep the rest.
+// Ids. An id means something only to the handle that gave it, and is never 0. One that has ended, or that
+//   is of another type, gives FAIRLOT_UNKNOWN.
+// Units. Scalar resources are in thousandths, times are in nanoseconds, and a flag is 0 or 1.
+// Threads. A handle (an allocator, catalogue or sorter) may move between threads, and admits one at a
+//   time: a second gets FAIRLOT_BUSY and does no harm. No call waits.
+// Versions. The ABI only grows. Numbers are never reused, and only a struct that begins with its size
+//   ever changes.
+
+#ifndef FAIRLOT_H
+#define FAIRLOT_H
+
+// Generated from src/ffi. To regenerate: FAIRLOT_WRITE_HEADER=1 cargo test --test header
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The version of this header. It rises when something is added; nothing is changed or removed.
+#define FAIRLOT_ABI_VERSION 1
+
+// The id of nothing. No object has it.
+#define FAIRLOT_NO_ID 0
+
+// Kinds of each type in one catalogue, and kinds in one sorter or sort.
+#define FAIRLOT_MAX_KINDS 16
+
+// Agents in one allocator.
+#define FAIRLOT_MAX_AGENTS 2000000
+
+// Subscriptions in one allocator. A framework has one for each of its roles.
+#define FAIRLOT_MAX_SUBSCRIPTIONS 1000000
+
+// Role paths in one allocator or sorter, ancestors included.
+#define FAIRLOT_MAX_ROLES 1000000
+
+// Offers and leases together. A cycle stops making offers on reaching it.
+#define FAIRLOT_MAX_HOLDINGS 16000000
+
+// Refusal filters in force.
+#define FAIRLOT_MAX_FILTERS 16000000
+
+// Components in a role's path.
+#define FAIRLOT_MAX_ROLE_DEPTH 16
+
+// Alternatives in a minimum offer.
+#define FAIRLOT_MAX_MIN_OFFER_ALTERNATIVES 32
+
+// Bytes in a name or a role's path, without the NUL.
+#define FAIRLOT_MAX_NAME_BYTES 255
+
+// Bytes in a text of resources or attributes, without the NUL.
+#define FAIRLOT_MAX_TEXT_BYTES 1048576
+
+// Clients in one call of `fairlot_drf_sort`.
+#define FAIRLOT_MAX_SORT_CLIENTS 1048576
+
+// Items in an input array that has no lower limit of its own.
+#define FAIRLOT_MAX_ITEMS 16777216
+
+// Items that an output buffer may claim to have room for.
+#define FAIRLOT_MAX_CAPACITY 2147483647
+
+// The size of an error's message, with its NUL.
+#define FAIRLOT_MESSAGE_BYTES 508
+
+// The type of a kind that is counted, such as `cpus`.
+#define FAIRLOT_TYPE_SCALAR 0
+
+// The type of a kind whose units are numbers, such as `ports`.
+#define FAIRLOT_TYPE_RANGES 256
+
+// The type of a kind whose units have names, such as `devices`.
+#define FAIRLOT_TYPE_SET 512
+
+// The bits of a kind that give its type.
+#define FAIRLOT_TYPE_MASK 768
+
+// Stands for no bound, which differs from a bound of zero.
+#define FAIRLOT_UNBOUNDED -1
+
+// A role's share is its unreserved holdings over the unreserved total.
+#define FAIRLOT_FAIRNESS_UNRESERVED 0
+
+// A role's share is all its holdings over the whole total, as in Mesos 1.x.
+#define FAIRLOT_FAIRNESS_ALL 1
+
+// Selects all that an agent has.
+#define FAIRLOT_AGENT_TOTAL 0
+
+// Selects what is neither offered nor leased.
+#define FAIRLOT_AGENT_FREE 1
+
+// Selects the sum of an agent's offers.
+#define FAIRLOT_AGENT_OFFERED 2
+
+// Selects the sum of an agent's leases.
+#define FAIRLOT_AGENT_LEASED 3
+
+// An offer was withdrawn before it was answered. The subject is the offer.
+#define FAIRLOT_EVENT_RESCINDED 1
+
+// A lease ended because its agent or its framework was removed. The subject is the lease.
+#define FAIRLOT_EVENT_LOST 2
+
+// Some of the holding is reserved, so a part must name the right pools to fit it.
+#define FAIRLOT_HOLDING_RESERVED 1
+
+// A handle that decides who is offered what, and keeps the books. It has no threads, clock or I/O: the same
+// calls give the same answers on every machine.
+typedef struct fairlot_allocator fairlot_allocator;
+
+// A handle on the names of kinds. Resources mean something only beside the catalogue they were made with.
+typedef struct fairlot_catalogue fairlot_catalogue;
+
+// Scalars, ranges and sets, each unreserved or reserved for a role. Each (kind, role) is a pool of its own.
+//
+// This is a value and not a handle: as with a C struct, many threads may read it at once, and the caller
+// keeps them away while it changes. No call keeps a pointer to it.
+typedef struct fairlot_resources fairlot_resources;
+
+// A handle that keeps clients in hierarchical, weighted DRF order, for a scheduler with its own books.
+//
+// Clients form a tree by their paths. Siblings go by dominant share over weight, then by fewer charges,
+// then by name. Amounts are arrays of one non-negative integer for each of its kinds, in any unit.
+typedef struct fairlot_sorter fairlot_sorter;
+
+// `FAIRLOT_OK`, or why a call failed. Later versions may add reasons.
+typedef int32_t fairlot_status;
+
+// Why a call failed. The caller owns it, and a call that succeeds leaves it alone.
+typedef struct fairlot_error {
+  // The status that the call returned.
+  fairlot_status code;
+  // One line of NUL-terminated UTF-8 for a person, cut between characters if it is too long.
+  char message[FAIRLOT_MESSAGE_BYTES];
+} fairlot_error;
+
+// A kind of resource: its `FAIRLOT_TYPE_` constant plus its place, from 0, among the kinds of that type. So
+// a scalar kind is also its index in any array of amounts.
+typedef uint32_t fairlot_kind;
+
+// A guarantee or a limit.
+typedef struct fairlot_bounds {
+  // For each scalar kind, an amount or `FAIRLOT_UNBOUNDED`.
+  int64_t thousandths[FAIRLOT_MAX_KINDS];
+} fairlot_bounds;
+
+// The ports from `first` to `last`, both included, and whose they are.
+typedef struct fairlot_port_range {
+  // The lowest port.
+  uint32_t first;
+  // The highest port.
+  uint32_t last;
+  // The caller's own tag, which every piece of the range keeps.
+  uint32_t role;
+} fairlot_port_range;
+
+// How many ranges `fairlot_ports_take` wrote to the front of each buffer.
+typedef struct fairlot_port_counts {
+  // The ranges in `taken`.
+  size_t taken;
+  // The ranges in `left`.
+  size_t left;
+} fairlot_port_counts;
+
+// One amount for each scalar kind.
+typedef struct fairlot_scalars {
+  // The amounts times 1,000, indexed by kind.
+  int64_t thousandths[FAIRLOT_MAX_KINDS];
+} fairlot_scalars;
+
+// The numbers from `first` to `last`, both included.
+typedef struct fairlot_range {
+  // The lowest.
+  uint32_t first;
+  // The highest.
+  uint32_t last;
+} fairlot_range;
+
+// An allocator's settings. Zero the struct, set `struct_size`, and then set the fields that you need.
+typedef struct fairlot_options {
+  // `sizeof(fairlot_options)`. Fields that the library is too old to know must be zero.
+  uint32_t struct_size;
+  // A `FAIRLOT_FAIRNESS_` constant.
+  uint32_t fairness;
+  // Alternatives such as `cpus:0.5;mem:256|gpus:1`, one of which every offer must cover. If null, an agent
+  // that has `cpus` or `mem` needs `cpus:0.01|mem:32`, and any other needs some scalar amount.
+  const char *min_offer;
+  // The names of scalar kinds that do not count toward shares.
+  const char *const *exclude;
+  // How many names `exclude` has.
+  size_t exclude_count;
+  // The age at which an unanswered offer is rescinded, or 0 for never.
+  uint64_t offer_timeout_ns;
+  // What each cycle draws its order of agents from, if `shuffle` is 1.
+  uint64_t shuffle_seed;
+  // 1 to shuffle the agents, or 0 to take them in order of addition.
+  uint32_t shuffle;
+  // Must be zero.
+  uint32_t unused;
+} fairlot_options;
+
+// Sums over the whole cluster.
+typedef struct fairlot_cluster_standing {
+  // How many agents there are.
+  uint64_t agents;
+  // How many frameworks there are.
+  uint64_t frameworks;
+  // How many offers and leases there are.
+  uint64_t holdings;
+  // All that the agents have, deactivated ones included.
+  struct fairlot_scalars total;
+  // The part of the total that is not reserved.
+  struct fairlot_scalars unreserved;
+  // What is unreserved and free on active agents.
+  struct fairlot_scalars free;
+  // The part of that which no guarantee keeps.
+  struct fairlot_scalars surplus;
+} fairlot_cluster_standing;
+
+// The standing of an agent.
+typedef struct fairlot_agent_standing {
+  // 1 if it is active.
+  uint32_t active;
+  // 1 if its leases do not fit its total, so that nothing is free.
+  uint32_t overdrawn;
+  // How many open offers it has.
+  uint64_t offers;
+  // How many leases it has.
+  uint64_t leases;
+} fairlot_agent_standing;
+
+// News for a framework, which the host passes on. The ids in it may already be stale.
+typedef struct fairlot_event {
+  // A `FAIRLOT_EVENT_` constant. Later versions add kinds, so skip any that you do not know.
+  uint32_t kind;
+  // Zero, unless the kind says otherwise.
+  uint32_t flags;
+  // The id of what it is about.
+  uint64_t subject;
+  // Whom it is for.
+  uint64_t framework;
+  // Where it happened.
+  uint64_t agent;
+  // Zero, unless the kind says otherwise.
+  uint64_t details[4];
+} fairlot_event;
+
+// The standing of a framework.
+typedef struct fairlot_framework_standing {
+  // 1 if it is active.
+  uint32_t active;
+  // How many roles it is subscribed to.
+  uint32_t subscriptions;
+  // How many open offers it has.
+  uint64_t offers;
+  // How many leases it has.
+  uint64_t leases;
+} fairlot_framework_standing;
+
+// The standing of a framework within one role.
+typedef struct fairlot_subscription {
+  // The role's id.
+  uint64_t role;
+  // The dominant share, rounded for display.
+  double share;
+  // Offers and adoptions, which break ties between equal shares.
+  uint64_t charges;
+  // How many of its refusals are in force.
+  uint32_t filters;
+  // 1 if it has asked for no offers under this role.
+  uint32_t suppressed;
+  // Offered or leased.
+  struct fairlot_scalars held;
+} fairlot_subscription;
+
+// An offer or a lease.
+typedef struct fairlot_holding {
+  // Its own id.
+  uint64_t id;
+  // Who holds it.
+  uint64_t framework;
+  // Under which role.
+  uint64_t role;
+  // Where.
+  uint64_t agent;
+  // `FAIRLOT_HOLDING_` bits. Later versions may add some.
+  uint64_t flags;
+} fairlot_holding;
+
+// The standing of a role, with all the roles under it.
+typedef struct fairlot_role_standing {
+  // The dominant share over the weight, rounded for display.
+  double share;
+  // What the share is divided by.
+  double weight;
+  // Offers and adoptions, which break ties between equal shares.
+  uint64_t charges;
+  // How many frameworks are subscribed to this very role.
+  uint64_t frameworks;
+  // Offered or leased.
+  struct fairlot_scalars held;
+  // Reserved on any agent, used or not.
+  struct fairlot_scalars reserved;
+  // What counts against quota: all that is reserved, and all else that is held.
+  struct fairlot_scalars consumed;
+  // The role's own guarantee.
+  struct fairlot_bounds guarantee;
+  // The role's own limit.
+  struct fairlot_bounds limit;
+} fairlot_role_standing;
+
+// The call succeeded.
+#define FAIRLOT_OK 0
+
+// An argument is null, misaligned, malformed or out of range.
+#define FAIRLOT_INVALID 1
+
+// A name or id stands for nothing, or for something that has ended.
+#define FAIRLOT_UNKNOWN 2
+
+// The call contradicts what is recorded: a name in use, a port already leased, a quota at odds.
+#define FAIRLOT_CONFLICT 3
+
+// More was asked for than is there.
+#define FAIRLOT_INSUFFICIENT 4
+
+// A `FAIRLOT_MAX_` limit would be passed, or a sum would overflow.
+#define FAIRLOT_LIMIT 5
+
+// An output buffer cannot hold the answer. Nothing is lost: call again with more room.
+#define FAIRLOT_BUFFER_TOO_SMALL 6
+
+// The audit found that the books disagree, which is a bug in Fairlot.
+#define FAIRLOT_CORRUPT 7
+
+// Another thread is inside the handle. The call may be tried again.
+#define FAIRLOT_BUSY 8
+
+// A bug in Fairlot stopped this call, or an earlier one on the handle, which can now only be freed.
+#define FAIRLOT_PANICKED 9
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The library's version, which suits a program if it is at least that program's `FAIRLOT_ABI_VERSION`.
+// Threads: any number.
+uint32_t fairlot_abi_version(void);
+
+// Makes an empty catalogue for use without an allocator. The caller frees it with `fairlot_catalogue_free`.
+// Threads: any number.
+fairlot_status fairlot_catalogue_new(struct fairlot_catalogue **catalogue, struct fairlot_error *error);
+
+// Gives a handle on an allocator's own catalogue, with which all resources for that allocator must be made.
+// The caller frees it with `fairlot_catalogue_free`, before or after the allocator, whose memory lasts until
+// both are freed. A call on it counts as a call on the allocator.
+// Threads: any number.
+fairlot_status fairlot_allocator_open_catalogue(struct fairlot_allocator *allocator,
+                                                struct fairlot_catalogue **catalogue,
+                                                struct fairlot_error *error);
+
+// Frees a catalogue. Null is ignored.
+// Threads: any one, once no other call on the object is running or will begin.
+void fairlot_catalogue_free(struct fairlot_catalogue *catalogue);
+
+// Finds or registers a kind. `kind_type` is a `FAIRLOT_TYPE_` constant, and a name keeps one type.
+// Threads: one at a time for each catalogue.
+fairlot_status fairlot_catalogue_register(struct fairlot_catalogue *catalogue,
+                                          const char *name,
+                                          uint32_t kind_type,
+                                          fairlot_kind *kind,
+                                          struct fairlot_error *error);
+
+// Gives the kind with this name, or fails with `FAIRLOT_UNKNOWN`.
+// Threads: one at a time for each catalogue.
+fairlot_status fairlot_catalogue_find(struct fairlot_catalogue *catalogue,
+                                      const char *name,
+                                      fairlot_kind *kind,
+                                      struct fairlot_error *error);
+
+// Copies a kind's name into the caller's buffer.
+// Threads: one at a time for each catalogue.
+fairlot_status fairlot_catalogue_get_name(struct fairlot_catalogue *catalogue,
+                                          fairlot_kind kind,
+                                          char *buffer,
+                                          size_t capacity,
+                                          size_t *length,
+                                          struct fairlot_error *error);
+
+// Reads a text such as `cpus:4;cpus(web):2;ports:[80-90];devices:{sda}` and registers its kinds. The caller
+// frees the result with `fairlot_resources_free`.
+// Threads: one at a time for each catalogue.
+fairlot_status fairlot_catalogue_parse(struct fairlot_catalogue *catalogue,
+                                       const char *text,
+                                       struct fairlot_resources **resources,
+                                       struct fairlot_error *error);
+
+// Reads unreserved scalars into the caller's struct. `cpus:0` is a bound, and a kind left out has none.
+// Threads: one at a time for each catalogue.
+fairlot_status fairlot_catalogue_parse_bounds(struct fairlot_catalogue *catalogue,
+                                              const char *text,
+                                              struct fairlot_bounds *bounds,
+                                              struct fairlot_error *error);
+
+// Writes the text form, sorted by name and then by role, into the caller's buffer.
+// Threads: one at a time for each catalogue.
+fairlot_status fairlot_catalogue_print(struct fairlot_catalogue *catalogue,
+                                       const struct fairlot_resources *resources,
+                                       char *buffer,
+                                       size_t capacity,
+                                       size_t *length,
+                                       struct fairlot_error *error);
+
+// Fills `order` with the indices of `clients` clients, poorest first.
+//
+// `totals` has `kinds` non-negative amounts in any unit, and `held` one such row for each client. A share is
+// the largest `held / total` over the kinds whose total is not zero, divided by the weight. Shares are
+// compared exactly; ties go to fewer charges, then to the lower index. `weights` and `charges` have one
+// entry for each client, or are null for all 1 and all 0. `order` is the caller's, and may overlap no input.
+// Threads: any number.
+fairlot_status fairlot_drf_sort(const int64_t *totals,
+                                size_t kinds,
+                                const int64_t *held,
+                                size_t clients,
+                                const double *weights,
+                                const uint64_t *charges,
+                                uint32_t *order,
+                                struct fairlot_error *error);
+
+// Makes a sorter for 1 to 16 kinds, with no clients and totals of zero. The caller frees it with
+// `fairlot_sorter_free`.
+// Threads: any number.
+fairlot_status fairlot_sorter_new(size_t kinds, struct fairlot_sorter **sorter, struct fairlot_error *error);
+
+// Frees a sorter. Null is ignored.
+// Threads: any one, once no other call on the object is running or will begin.
+void fairlot_sorter_free(struct fairlot_sorter *sorter);
+
+// Replaces what shares are fractions of. A total of zero excludes its kind from shares.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_set_totals(struct fairlot_sorter *sorter,
+                                         const int64_t *totals,
+                                         size_t kinds,
+                                         struct fairlot_error *error);
+
+// Sets the weight of a path, from 0.000001 to 1,000,000, whether or not it has clients.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_set_weight(struct fairlot_sorter *sorter,
+                                         const char *path,
+                                         double weight,
+                                         struct fairlot_error *error);
+
+// Adds an active client with a path such as `eng/ci`, and gives its id.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_add(struct fairlot_sorter *sorter,
+                                  const char *path,
+                                  uint64_t *client,
+                                  struct fairlot_error *error);
+
+// Removes a client, and with it what it holds.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_remove(struct fairlot_sorter *sorter,
+                                     uint64_t client,
+                                     struct fairlot_error *error);
+
+// With 0, leaves a client out of the order; what it holds still counts for its ancestors. 1 undoes that.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_set_active(struct fairlot_sorter *sorter,
+                                         uint64_t client,
+                                         uint32_t active,
+                                         struct fairlot_error *error);
+
+// Records one allocation to a client.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_charge(struct fairlot_sorter *sorter,
+                                     uint64_t client,
+                                     const int64_t *amounts,
+                                     size_t kinds,
+                                     struct fairlot_error *error);
+
+// Records that a client gave something back. Its count of charges stays.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_credit(struct fairlot_sorter *sorter,
+                                     uint64_t client,
+                                     const int64_t *amounts,
+                                     size_t kinds,
+                                     struct fairlot_error *error);
+
+// Gives the first active client in the order, or `FAIRLOT_NO_ID` if none is active.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_get_poorest(struct fairlot_sorter *sorter,
+                                          uint64_t *client,
+                                          struct fairlot_error *error);
+
+// Charges the first active client in the order, and gives its id. Fails with `FAIRLOT_UNKNOWN` if none is
+// active.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_charge_poorest(struct fairlot_sorter *sorter,
+                                             const int64_t *amounts,
+                                             size_t kinds,
+                                             uint64_t *client,
+                                             struct fairlot_error *error);
+
+// Copies the ids of all active clients, poorest first, into the caller's buffer.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_list_order(struct fairlot_sorter *sorter,
+                                         uint64_t *buffer,
+                                         size_t capacity,
+                                         size_t *count,
+                                         struct fairlot_error *error);
+
+// Gives the client with this path, or fails with `FAIRLOT_UNKNOWN`.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_find(struct fairlot_sorter *sorter,
+                                   const char *path,
+                                   uint64_t *client,
+                                   struct fairlot_error *error);
+
+// Copies a client's path into the caller's buffer.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_get_path(struct fairlot_sorter *sorter,
+                                       uint64_t client,
+                                       char *buffer,
+                                       size_t capacity,
+                                       size_t *length,
+                                       struct fairlot_error *error);
+
+// Copies what a client holds itself, apart from its descendants, into the caller's buffer.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_get_held(struct fairlot_sorter *sorter,
+                                       uint64_t client,
+                                       int64_t *buffer,
+                                       size_t capacity,
+                                       size_t *count,
+                                       struct fairlot_error *error);
+
+// Gives the dominant share of a client's subtree over its weight, rounded for display.
+// Threads: one at a time for each sorter.
+fairlot_status fairlot_sorter_get_share(struct fairlot_sorter *sorter,
+                                        uint64_t client,
+                                        double *share,
+                                        struct fairlot_error *error);
+
+// Gives 1 if `ranges` hold every port of `exact` and `more` ports besides, and otherwise 0. Both arrays may
+// be in any order. Ranges that run backwards or overlap are invalid, and so is a port wanted twice.
+// Threads: any number.
+fairlot_status fairlot_ports_check(const struct fairlot_port_range *ranges,
+                                   size_t range_count,
+                                   const uint32_t *exact,
+                                   size_t exact_count,
+                                   size_t more,
+                                   uint32_t *answer,
+                                   struct fairlot_error *error);
+
+// Splits `ranges` into `taken`, which gets the ports of `exact` and the lowest `more` others, and `left`.
+// Both are the caller's, come out in ascending order, and may overlap no other array. Room for `range_count
+// + exact_count` ranges is always enough for either. A call that fails writes nothing, not even `counts`;
+// ports that are not there give `FAIRLOT_INSUFFICIENT`.
+// Threads: any number.
+fairlot_status fairlot_ports_take(const struct fairlot_port_range *ranges,
+                                  size_t range_count,
+                                  const uint32_t *exact,
+                                  size_t exact_count,
+                                  size_t more,
+                                  struct fairlot_port_range *taken,
+                                  size_t taken_capacity,
+                                  struct fairlot_port_range *left,
+                                  size_t left_capacity,
+                                  struct fairlot_port_counts *counts,
+                                  struct fairlot_error *error);
+
+// Makes empty resources. The caller frees them with `fairlot_resources_free`.
+// Threads: any number.
+fairlot_status fairlot_resources_new(struct fairlot_resources **resources, struct fairlot_error *error);
+
+// Frees resources. Null is ignored.
+// Threads: any one, once no other call on the object is running or will begin.
+void fairlot_resources_free(struct fairlot_resources *resources);
+
+// Removes everything, keeping the memory for reuse.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_clear(struct fairlot_resources *resources, struct fairlot_error *error);
+
+// Makes `resources` a copy of `other`.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_assign(struct fairlot_resources *resources,
+                                        const struct fairlot_resources *other,
+                                        struct fairlot_error *error);
+
+// Adds `other`, pool by pool. It may be the same object.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_add(struct fairlot_resources *resources,
+                                     const struct fairlot_resources *other,
+                                     struct fairlot_error *error);
+
+// Takes `other` away, or fails with `FAIRLOT_INSUFFICIENT` unless all of it is there.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_subtract(struct fairlot_resources *resources,
+                                          const struct fairlot_resources *other,
+                                          struct fairlot_error *error);
+
+// Replaces the unreserved amount of a scalar kind.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_set_scalar(struct fairlot_resources *resources,
+                                            fairlot_kind kind,
+                                            int64_t thousandths,
+                                            struct fairlot_error *error);
+
+// Adds an amount of a scalar kind, reserved for `role` unless that is null or `*`.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_add_scalar(struct fairlot_resources *resources,
+                                            fairlot_kind kind,
+                                            const char *role,
+                                            int64_t thousandths,
+                                            struct fairlot_error *error);
+
+// Adds the numbers from `first` to `last` of a range kind, reserved for `role` unless that is null or `*`.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_add_range(struct fairlot_resources *resources,
+                                           fairlot_kind kind,
+                                           const char *role,
+                                           uint32_t first,
+                                           uint32_t last,
+                                           struct fairlot_error *error);
+
+// Adds one item of a set kind, reserved for `role` unless that is null or `*`.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_add_item(struct fairlot_resources *resources,
+                                          fairlot_kind kind,
+                                          const char *role,
+                                          const char *item,
+                                          struct fairlot_error *error);
+
+// Moves the ports of `exact` and the lowest `more` others out of whichever pools of `kind` have them. They
+// keep their reservations, and replace the contents of `taken`, which is another object of the caller's.
+// Threads: any one, while no other uses the resources that it changes.
+fairlot_status fairlot_resources_take_ports(struct fairlot_resources *resources,
+                                            fairlot_kind kind,
+                                            const uint32_t *exact,
+                                            size_t exact_count,
+                                            size_t more,
+                                            struct fairlot_resources *taken,
+                                            struct fairlot_error *error);
+
+// Gives 1 if there is nothing, and otherwise 0.
+// Threads: any number, while none changes the resources.
+fairlot_status fairlot_resources_is_empty(const struct fairlot_resources *resources,
+                                          uint32_t *answer,
+                                          struct fairlot_error *error);
+
+// Gives 1 if each pool has all that the same pool of `other` has, and otherwise 0.
+// Threads: any number, while none changes the resources.
+fairlot_status fairlot_resources_contains(const struct fairlot_resources *resources,
+                                          const struct fairlot_resources *other,
+                                          uint32_t *answer,
+                                          struct fairlot_error *error);
+
+// Gives 1 if both have the same in every pool, and otherwise 0.
+// Threads: any number, while none changes the resources.
+fairlot_status fairlot_resources_equals(const struct fairlot_resources *resources,
+                                        const struct fairlot_resources *other,
+                                        uint32_t *answer,
+                                        struct fairlot_error *error);
+
+// Fills the caller's struct with the scalars, summed over all pools.
+// Threads: any number, while none changes the resources.
+fairlot_status fairlot_resources_sum_scalars(const struct fairlot_resources *resources,
+                                             struct fairlot_scalars *sums,
+                                             struct fairlot_error *error);
+
+// Gives the amount in one pool: that of `role`, or the unreserved one if that is null or `*`.
+// Threads: any number, while none changes the resources.
+fairlot_status fairlot_resources_get_scalar(const struct fairlot_resources *resources,
+                                            fairlot_kind kind,
+                                            const char *role,
+                                            int64_t *thousandths,
+                                            struct fairlot_error *error);
+
+// Copies the ranges of one pool, lowest first, into the caller's buffer. A null `role` means unreserved.
+// Threads: any number, while none changes the resources.
+fairlot_status fairlot_resources_list_ranges(const struct fairlot_resources *resources,
+                                             fairlot_kind kind,
+                                             const char *role,
+                                             struct fairlot_range *buffer,
+                                             size_t capacity,
+                                             size_t *count,
+                                             struct fairlot_error *error);
+
+// Copies the items of one pool into the caller's buffer, in bytewise order and each followed by a newline. A
+// null `role` means unreserved.
+// Threads: any number, while none changes the resources.
+fairlot_status fairlot_resources_list_items(const struct fairlot_resources *resources,
+                                            fairlot_kind kind,
+                                            const char *role,
+                                            char *buffer,
+                                            size_t capacity,
+                                            size_t *length,
+                                            struct fairlot_error *error);
+
+// Copies the roles that have a reservation here into the caller's buffer, each followed by a newline.
+// Threads: any number, while none changes the resources.
+fairlot_status fairlot_resources_list_roles(const struct fairlot_resources *resources,
+                                            char *buffer,
+                                            size_t capacity,
+                                            size_t *length,
+                                            struct fairlot_error *error);
+
+// Makes an allocator with no agents or frameworks, at time zero. Null `options` mean the defaults. The
+// caller frees it with `fairlot_allocator_free`.
+// Threads: any number.
+fairlot_status fairlot_allocator_new(const struct fairlot_options *options,
+                                     struct fairlot_allocator **allocator,
+                                     struct fairlot_error *error);
+
+// Frees an allocator, with its offers, leases and events. Null is ignored.
+// Threads: any one, once no other call on the object is running or will begin.
+void fairlot_allocator_free(struct fairlot_allocator *allocator);
+
+// Moves the clock forward, which ends the filters and rescinds the offers that are due.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_allocator_set_time(struct fairlot_allocator *allocator,
+                                          uint64_t now_ns,
+                                          struct fairlot_error *error);
+
+// Gives the time last set.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_allocator_get_time(struct fairlot_allocator *allocator,
+                                          uint64_t *now_ns,
+                                          struct fairlot_error *error);
+
+// Gives the time at which the next filter ends or offer expires, or `UINT64_MAX` if none will.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_allocator_get_next_deadline(struct fairlot_allocator *allocator,
+                                                   uint64_t *deadline_ns,
+                                                   struct fairlot_error *error);
+
+// Fills the caller's struct with sums over the whole cluster.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_allocator_get_standing(struct fairlot_allocator *allocator,
+                                              struct fairlot_cluster_standing *standing,
+                                              struct fairlot_error *error);
+
+// Recomputes every sum from the agents and holdings, and fails with `FAIRLOT_CORRUPT` if one differs.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_allocator_audit(struct fairlot_allocator *allocator, struct fairlot_error *error);
+
+// Adds an active agent with a copy of `total`, and gives its id. `attributes` is null, or a text such as
+// `rack:r1;os:debian`.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_add(struct fairlot_allocator *allocator,
+                                 const char *name,
+                                 const struct fairlot_resources *total,
+                                 const char *attributes,
+                                 uint64_t *agent,
+                                 struct fairlot_error *error);
+
+// Replaces an agent's total, reservations included. Unless all that is held still fits, its offers are
+// rescinded. Leases stay, and while they do not fit, the agent has nothing free.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_update(struct fairlot_allocator *allocator,
+                                    uint64_t agent,
+                                    const struct fairlot_resources *total,
+                                    struct fairlot_error *error);
+
+// Replaces an agent's attributes. Null means none.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_set_attributes(struct fairlot_allocator *allocator,
+                                            uint64_t agent,
+                                            const char *attributes,
+                                            struct fairlot_error *error);
+
+// Rescinds an agent's offers, ends its leases and forgets it.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_remove(struct fairlot_allocator *allocator,
+                                    uint64_t agent,
+                                    struct fairlot_error *error);
+
+// With 0, rescinds an agent's offers and stops new ones; its leases stay. With 1, it is offered again.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_set_active(struct fairlot_allocator *allocator,
+                                        uint64_t agent,
+                                        uint32_t active,
+                                        struct fairlot_error *error);
+
+// Turns free unreserved resources into `reserved`, every part of which names a role.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_reserve(struct fairlot_allocator *allocator,
+                                     uint64_t agent,
+                                     const struct fairlot_resources *reserved,
+                                     struct fairlot_error *error);
+
+// Turns the free resources `reserved` into unreserved ones.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_unreserve(struct fairlot_allocator *allocator,
+                                       uint64_t agent,
+                                       const struct fairlot_resources *reserved,
+                                       struct fairlot_error *error);
+
+// Gives the agent with this name, or fails with `FAIRLOT_UNKNOWN`.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_find(struct fairlot_allocator *allocator,
+                                  const char *name,
+                                  uint64_t *agent,
+                                  struct fairlot_error *error);
+
+// Copies an agent's name into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_get_name(struct fairlot_allocator *allocator,
+                                      uint64_t agent,
+                                      char *buffer,
+                                      size_t capacity,
+                                      size_t *length,
+                                      struct fairlot_error *error);
+
+// Copies the ids of all agents, in no particular order, into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_list(struct fairlot_allocator *allocator,
+                                  uint64_t *buffer,
+                                  size_t capacity,
+                                  size_t *count,
+                                  struct fairlot_error *error);
+
+// Fills the caller's struct. This and the next four calls take time in proportion to the agent's holdings.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_get_standing(struct fairlot_allocator *allocator,
+                                          uint64_t agent,
+                                          struct fairlot_agent_standing *standing,
+                                          struct fairlot_error *error);
+
+// Replaces the contents of the caller's `resources` with what `which`, a `FAIRLOT_AGENT_` constant, selects.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_get_resources(struct fairlot_allocator *allocator,
+                                           uint64_t agent,
+                                           uint32_t which,
+                                           struct fairlot_resources *resources,
+                                           struct fairlot_error *error);
+
+// Writes an agent's attributes, sorted by name, into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_get_attributes(struct fairlot_allocator *allocator,
+                                            uint64_t agent,
+                                            char *buffer,
+                                            size_t capacity,
+                                            size_t *length,
+                                            struct fairlot_error *error);
+
+// Copies the ids of an agent's open offers, oldest first, into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_list_offers(struct fairlot_allocator *allocator,
+                                         uint64_t agent,
+                                         uint64_t *buffer,
+                                         size_t capacity,
+                                         size_t *count,
+                                         struct fairlot_error *error);
+
+// Copies the ids of an agent's leases, oldest first, into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_agent_list_leases(struct fairlot_allocator *allocator,
+                                         uint64_t agent,
+                                         uint64_t *buffer,
+                                         size_t capacity,
+                                         size_t *count,
+                                         struct fairlot_error *error);
+
+// Moves up to `capacity` events, oldest first, into the caller's buffer. The others wait, and take up memory
+// until they are polled. Changes to the cluster and the passing of time queue events.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_event_poll(struct fairlot_allocator *allocator,
+                                  struct fairlot_event *events,
+                                  size_t capacity,
+                                  size_t *count,
+                                  struct fairlot_error *error);
+
+// Adds an active framework, subscribed to one or more roles, and gives its id. `takes_offers` is 1 for a
+// framework that lives on offers, and 0 for one that is to get none.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_add(struct fairlot_allocator *allocator,
+                                     const char *name,
+                                     const char *const *roles,
+                                     size_t role_count,
+                                     uint32_t takes_offers,
+                                     uint64_t *framework,
+                                     struct fairlot_error *error);
+
+// Rescinds a framework's offers, ends its leases and forgets it.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_remove(struct fairlot_allocator *allocator,
+                                        uint64_t framework,
+                                        struct fairlot_error *error);
+
+// With 0, rescinds a framework's offers, stops new ones and drops its filters; its leases stay. With 1, it
+// gets offers again wherever it is not suppressed.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_set_active(struct fairlot_allocator *allocator,
+                                            uint64_t framework,
+                                            uint32_t active,
+                                            struct fairlot_error *error);
+
+// Says with 1 or 0 whether a framework lives on offers. Reviving does not change this.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_set_takes_offers(struct fairlot_allocator *allocator,
+                                                  uint64_t framework,
+                                                  uint32_t takes_offers,
+                                                  struct fairlot_error *error);
+
+// Stops new offers to a framework under one role, or under all if `role` is null.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_suppress(struct fairlot_allocator *allocator,
+                                          uint64_t framework,
+                                          const char *role,
+                                          struct fairlot_error *error);
+
+// Undoes suppression and drops the framework's filters, under one role, or under all if `role` is null.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_revive(struct fairlot_allocator *allocator,
+                                        uint64_t framework,
+                                        const char *role,
+                                        struct fairlot_error *error);
+
+// Gives the framework with this name, or fails with `FAIRLOT_UNKNOWN`.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_find(struct fairlot_allocator *allocator,
+                                      const char *name,
+                                      uint64_t *framework,
+                                      struct fairlot_error *error);
+
+// Copies a framework's name into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_get_name(struct fairlot_allocator *allocator,
+                                          uint64_t framework,
+                                          char *buffer,
+                                          size_t capacity,
+                                          size_t *length,
+                                          struct fairlot_error *error);
+
+// Copies the ids of all frameworks, in no particular order, into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_list(struct fairlot_allocator *allocator,
+                                      uint64_t *buffer,
+                                      size_t capacity,
+                                      size_t *count,
+                                      struct fairlot_error *error);
+
+// Fills the caller's struct. This and the next three calls take time in proportion to the framework's
+// holdings and filters.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_get_standing(struct fairlot_allocator *allocator,
+                                              uint64_t framework,
+                                              struct fairlot_framework_standing *standing,
+                                              struct fairlot_error *error);
+
+// Copies a framework's standing in each of its roles, in order of path, into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_list_subscriptions(struct fairlot_allocator *allocator,
+                                                    uint64_t framework,
+                                                    struct fairlot_subscription *buffer,
+                                                    size_t capacity,
+                                                    size_t *count,
+                                                    struct fairlot_error *error);
+
+// Copies the ids of a framework's open offers, oldest first, into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_list_offers(struct fairlot_allocator *allocator,
+                                             uint64_t framework,
+                                             uint64_t *buffer,
+                                             size_t capacity,
+                                             size_t *count,
+                                             struct fairlot_error *error);
+
+// Copies the ids of a framework's leases, oldest first, into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_framework_list_leases(struct fairlot_allocator *allocator,
+                                             uint64_t framework,
+                                             uint64_t *buffer,
+                                             size_t capacity,
+                                             size_t *count,
+                                             struct fairlot_error *error);
+
+// Runs one offer cycle, queues its offers for `fairlot_offer_poll`, and gives their number.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_allocator_cycle(struct fairlot_allocator *allocator,
+                                       size_t *made,
+                                       struct fairlot_error *error);
+
+// Moves up to `capacity` queued offers, oldest first, into the caller's `offers`. The others wait.
+//
+// `thousandths` is the caller's too, with room for `capacity` rows of `kinds` amounts. Each offer's row gets
+// its first `kinds` scalar kinds, summed over reservations. It may be null if `kinds` is 0.
+//
+// An offer that ended while it was queued is left out. If it was rescinded, its event is still delivered,
+// and can be ignored.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_offer_poll(struct fairlot_allocator *allocator,
+                                  size_t kinds,
+                                  struct fairlot_holding *offers,
+                                  int64_t *thousandths,
+                                  size_t capacity,
+                                  size_t *count,
+                                  struct fairlot_error *error);
+
+// Turns each of `parts` into a lease, and gives the rest of the offer back as `fairlot_offer_decline` would.
+// With no part, the whole offer is one lease. If the offer lacks a part, the call fails with
+// `FAIRLOT_INSUFFICIENT` and the offer stays open.
+//
+// The parts stay the caller's, and one may stand in the array many times. The caller's `leases` gets the new
+// ids in order, and needs room for one for each part, and at least one.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_offer_accept(struct fairlot_allocator *allocator,
+                                    uint64_t offer,
+                                    const struct fairlot_resources *const *parts,
+                                    size_t part_count,
+                                    uint64_t refuse_ns,
+                                    uint64_t *leases,
+                                    size_t capacity,
+                                    size_t *count,
+                                    struct fairlot_error *error);
+
+// Like `fairlot_offer_accept`, but skips each part that what remains of the offer lacks.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_offer_accept_fitting(struct fairlot_allocator *allocator,
+                                            uint64_t offer,
+                                            const struct fairlot_resources *const *parts,
+                                            size_t part_count,
+                                            uint64_t refuse_ns,
+                                            uint64_t *leases,
+                                            size_t capacity,
+                                            size_t *count,
+                                            struct fairlot_error *error);
+
+// Gives an offer back. For `refuse_ns`, the framework is not offered those resources again under that role,
+// nor any part of them.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_offer_decline(struct fairlot_allocator *allocator,
+                                     uint64_t offer,
+                                     uint64_t refuse_ns,
+                                     struct fairlot_error *error);
+
+// Describes an open offer in the caller's `holding`. Unless `resources` is null, all that is offered, ranges
+// and reservations included, replaces its contents.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_offer_get(struct fairlot_allocator *allocator,
+                                 uint64_t offer,
+                                 struct fairlot_holding *holding,
+                                 struct fairlot_resources *resources,
+                                 struct fairlot_error *error);
+
+// Like `fairlot_offer_get`, for a lease.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_lease_get(struct fairlot_allocator *allocator,
+                                 uint64_t lease,
+                                 struct fairlot_holding *holding,
+                                 struct fairlot_resources *resources,
+                                 struct fairlot_error *error);
+
+// Ends a lease.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_lease_release(struct fairlot_allocator *allocator,
+                                     uint64_t lease,
+                                     struct fairlot_error *error);
+
+// Records work that is already running, as after a failover, rescinds the offers in its way, and gives the
+// lease. It may exceed the agent's total and any quota. The resources, which are copied, must be open to the
+// role, and no port or set item in them already leased.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_lease_adopt(struct fairlot_allocator *allocator,
+                                   uint64_t framework,
+                                   const char *role,
+                                   uint64_t agent,
+                                   const struct fairlot_resources *resources,
+                                   uint64_t *lease,
+                                   struct fairlot_error *error);
+
+// Sets a role's weight, from 0.000001 to 1,000,000, at once and whether or not the role is in use.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_role_set_weight(struct fairlot_allocator *allocator,
+                                       const char *role,
+                                       double weight,
+                                       struct fairlot_error *error);
+
+// Replaces both a role's guarantee and its limit. Null means none. Fails with `FAIRLOT_CONFLICT` if the
+// guarantees in any subtree would then add up to more than a guarantee or a limit at its top.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_role_set_quota(struct fairlot_allocator *allocator,
+                                      const char *role,
+                                      const struct fairlot_bounds *guarantee,
+                                      const struct fairlot_bounds *limit,
+                                      struct fairlot_error *error);
+
+// Gives the id that offers carry for a role. A role has one while any framework is subscribed to it.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_role_find(struct fairlot_allocator *allocator,
+                                 const char *path,
+                                 uint64_t *role,
+                                 struct fairlot_error *error);
+
+// Copies a role's path into the caller's buffer.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_role_get_path(struct fairlot_allocator *allocator,
+                                     uint64_t role,
+                                     char *buffer,
+                                     size_t capacity,
+                                     size_t *length,
+                                     struct fairlot_error *error);
+
+// Copies the path of every role that has a standing into the caller's buffer, in bytewise order and each
+// followed by a newline.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_role_list(struct fairlot_allocator *allocator,
+                                 char *buffer,
+                                 size_t capacity,
+                                 size_t *length,
+                                 struct fairlot_error *error);
+
+// Fills the caller's struct, for a role whose subtree has a framework, a weight, a quota or reserved
+// scalars.
+// Threads: one at a time for each allocator.
+fairlot_status fairlot_role_get_standing(struct fairlot_allocator *allocator,
+                                         const char *role,
+                                         struct fairlot_role_standing *standing,
+                                         struct fairlot_error *error);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* FAIRLOT_H */

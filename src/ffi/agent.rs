@@ -1,0 +1,336 @@
+//! Agents: changes, names and standing.
+
+use std::ffi::c_char;
+
+use super::allocator::{change, fairlot_allocator, handle};
+use super::args::{self, optional};
+use super::constants::FAIRLOT_NO_ID;
+use super::guard::{Outcome, fairlot_error, fairlot_status, guard};
+use super::output::{give, give_list, give_text};
+use super::resources::fairlot_resources;
+use crate::{AgentId, AgentStanding, Attributes, Change, LeaseId, OfferId, Result};
+
+/// Selects all that an agent has.
+pub const FAIRLOT_AGENT_TOTAL: u32 = 0;
+/// Selects what is neither offered nor leased.
+pub const FAIRLOT_AGENT_FREE: u32 = 1;
+/// Selects the sum of an agent's offers.
+pub const FAIRLOT_AGENT_OFFERED: u32 = 2;
+/// Selects the sum of an agent's leases.
+pub const FAIRLOT_AGENT_LEASED: u32 = 3;
+
+/// The standing of an agent.
+#[repr(C)]
+pub struct fairlot_agent_standing {
+    /// 1 if it is active.
+    pub active: u32,
+    /// 1 if its leases do not fit its total, so that nothing is free.
+    pub overdrawn: u32,
+    /// How many open offers it has.
+    pub offers: u64,
+    /// How many leases it has.
+    pub leases: u64,
+}
+
+unsafe fn parse_attributes(text: *const c_char) -> Result<Attributes> {
+    // SAFETY: the caller keeps the pointer rules.
+    Ok(optional(text, |text| unsafe { args::text(text, "attributes") }?.parse())?.unwrap_or_default())
+}
+
+unsafe fn standing_of(allocator: *mut fairlot_allocator, agent: u64) -> Outcome<AgentStanding> {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { handle(allocator) }?.query(|allocator| allocator.agent_standing(AgentId::from_raw(agent)))
+}
+
+/// Adds an active agent with a copy of `total`, and gives its id. `attributes` is null, or a text such as
+/// `rack:r1;os:debian`.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_add(
+    allocator: *mut fairlot_allocator,
+    name: *const c_char,
+    total: *const fairlot_resources,
+    attributes: *const c_char,
+    agent: *mut u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(agent, "agent", error, || {
+            let effect = handle(allocator)?.apply(Change::AddAgent {
+                name: args::word(name, "name")?.into(),
+                total: fairlot_resources::read(total, "total")?.clone(),
+                attributes: parse_attributes(attributes)?,
+            })?;
+            Ok(effect.agent.map_or(FAIRLOT_NO_ID, AgentId::raw))
+        })
+    }
+}
+
+/// Replaces an agent's total, reservations included. Unless all that is held still fits, its offers are
+/// rescinded. Leases stay, and while they do not fit, the agent has nothing free.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_update(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    total: *const fairlot_resources,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            let total = fairlot_resources::read(total, "total")?.clone();
+            Ok(Change::UpdateAgent { agent: AgentId::from_raw(agent), total })
+        })
+    }
+}
+
+/// Replaces an agent's attributes. Null means none.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_set_attributes(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    attributes: *const c_char,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            Ok(Change::SetAttributes {
+                agent: AgentId::from_raw(agent),
+                attributes: parse_attributes(attributes)?,
+            })
+        })
+    }
+}
+
+/// Rescinds an agent's offers, ends its leases and forgets it.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_remove(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { change(allocator, error, || Ok(Change::RemoveAgent { agent: AgentId::from_raw(agent) })) }
+}
+
+/// With 0, rescinds an agent's offers and stops new ones; its leases stay. With 1, it is offered again.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_set_active(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    active: u32,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            Ok(Change::SetAgentActive {
+                agent: AgentId::from_raw(agent),
+                active: args::flag(active, "active")?,
+            })
+        })
+    }
+}
+
+/// Turns free unreserved resources into `reserved`, every part of which names a role.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_reserve(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    reserved: *const fairlot_resources,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            let reserved = fairlot_resources::read(reserved, "reserved")?.clone();
+            Ok(Change::Reserve { agent: AgentId::from_raw(agent), reserved })
+        })
+    }
+}
+
+/// Turns the free resources `reserved` into unreserved ones.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_unreserve(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    reserved: *const fairlot_resources,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            let reserved = fairlot_resources::read(reserved, "reserved")?.clone();
+            Ok(Change::Unreserve { agent: AgentId::from_raw(agent), reserved })
+        })
+    }
+}
+
+/// Gives the agent with this name, or fails with `FAIRLOT_UNKNOWN`.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_find(
+    allocator: *mut fairlot_allocator,
+    name: *const c_char,
+    agent: *mut u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(agent, "agent", error, || {
+            handle(allocator)?.query(|allocator| Ok(allocator.agent_named(args::word(name, "name")?)?.raw()))
+        })
+    }
+}
+
+/// Copies an agent's name into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_get_name(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_text(buffer, capacity, length, error, || {
+            handle(allocator)?.query(|allocator| Ok(allocator.agent_name(AgentId::from_raw(agent))?.into()))
+        })
+    }
+}
+
+/// Copies the ids of all agents, in no particular order, into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_list(
+    allocator: *mut fairlot_allocator,
+    buffer: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_list(buffer, capacity, count, error, || {
+            handle(allocator)?
+                .query(|allocator| Ok(allocator.agents().into_iter().map(AgentId::raw).collect()))
+        })
+    }
+}
+
+/// Fills the caller's struct. This and the next four calls take time in proportion to the agent's holdings.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_get_standing(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    standing: *mut fairlot_agent_standing,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(standing, "standing", error, || {
+            let agent = standing_of(allocator, agent)?;
+            Ok(fairlot_agent_standing {
+                active: agent.active.into(),
+                overdrawn: agent.overdrawn.into(),
+                offers: agent.offers.len() as u64,
+                leases: agent.leases.len() as u64,
+            })
+        })
+    }
+}
+
+/// Replaces the contents of the caller's `resources` with what `which`, a `FAIRLOT_AGENT_` constant, selects.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_get_resources(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    which: u32,
+    resources: *mut fairlot_resources,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        guard(error, || {
+            let agent = standing_of(allocator, agent)?;
+            *fairlot_resources::write(resources, "resources")? = match which {
+                FAIRLOT_AGENT_TOTAL => agent.total,
+                FAIRLOT_AGENT_FREE => agent.free,
+                FAIRLOT_AGENT_OFFERED => agent.offered,
+                FAIRLOT_AGENT_LEASED => agent.leased,
+                _ => return Err(args::unknown_value(which, "which").into()),
+            };
+            Ok(())
+        })
+    }
+}
+
+/// Writes an agent's attributes, sorted by name, into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_get_attributes(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_text(buffer, capacity, length, error, || {
+            Ok(standing_of(allocator, agent)?.attributes.to_string())
+        })
+    }
+}
+
+/// Copies the ids of an agent's open offers, oldest first, into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_list_offers(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    buffer: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_list(buffer, capacity, count, error, || {
+            Ok(standing_of(allocator, agent)?.offers.into_iter().map(OfferId::raw).collect())
+        })
+    }
+}
+
+/// Copies the ids of an agent's leases, oldest first, into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_list_leases(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    buffer: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_list(buffer, capacity, count, error, || {
+            Ok(standing_of(allocator, agent)?.leases.into_iter().map(LeaseId::raw).collect())
+        })
+    }
+}

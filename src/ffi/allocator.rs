@@ -1,0 +1,279 @@
+//! The allocator's handle, its options and its clock.
+
+use std::collections::VecDeque;
+use std::ffi::c_char;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::args::{self, object, optional};
+use super::guard::{Exclusive, Outcome, fairlot_error, fairlot_status, guard};
+use super::holding::OfferQueue;
+use super::output::{free, give, give_new};
+use super::resources::fairlot_scalars;
+use crate::error::ensure;
+use crate::{Allocator, Catalogue, Change, Config, Effect, Event, Fairness, LeaseId, Result};
+
+/// A role's share is its unreserved holdings over the unreserved total.
+pub const FAIRLOT_FAIRNESS_UNRESERVED: u32 = 0;
+/// A role's share is all its holdings over the whole total, as in Mesos 1.x.
+pub const FAIRLOT_FAIRNESS_ALL: u32 = 1;
+
+/// An allocator's settings. Zero the struct, set `struct_size`, and then set the fields that you need.
+#[repr(C)]
+pub struct fairlot_options {
+    /// `sizeof(fairlot_options)`. Fields that the library is too old to know must be zero.
+    pub struct_size: u32,
+    /// A `FAIRLOT_FAIRNESS_` constant.
+    pub fairness: u32,
+    /// Alternatives such as `cpus:0.5;mem:256|gpus:1`, one of which every offer must cover. If null, an agent
+    /// that has `cpus` or `mem` needs `cpus:0.01|mem:32`, and any other needs some scalar amount.
+    pub min_offer: *const c_char,
+    /// The names of scalar kinds that do not count toward shares.
+    pub exclude: *const *const c_char,
+    /// How many names `exclude` has.
+    pub exclude_count: usize,
+    /// The age at which an unanswered offer is rescinded, or 0 for never.
+    pub offer_timeout_ns: u64,
+    /// What each cycle draws its order of agents from, if `shuffle` is 1.
+    pub shuffle_seed: u64,
+    /// 1 to shuffle the agents, or 0 to take them in order of addition.
+    pub shuffle: u32,
+    /// Must be zero.
+    pub unused: u32,
+}
+
+unsafe fn config(options: *const fairlot_options) -> Result<Config> {
+    // SAFETY: the caller keeps the pointer rules, and any bytes make valid options.
+    unsafe {
+        let options = args::sized(options, "options")?;
+        ensure!(options.unused == 0, Invalid, "`unused` must be zero");
+        Ok(Config {
+            fairness: match options.fairness {
+                FAIRLOT_FAIRNESS_UNRESERVED => Fairness::Unreserved,
+                FAIRLOT_FAIRNESS_ALL => Fairness::All,
+                other => return Err(args::unknown_value(other, "fairness")),
+            },
+            exclude: args::words(options.exclude, options.exclude_count, "exclude", |name| Ok(name.into()))?,
+            min_offer: optional(options.min_offer, |text| args::text(text, "min_offer").map(String::from))?,
+            offer_timeout: (options.offer_timeout_ns > 0)
+                .then(|| Duration::from_nanos(options.offer_timeout_ns)),
+            shuffle: args::flag(options.shuffle, "shuffle")?.then_some(options.shuffle_seed),
+        })
+    }
+}
+
+/// A handle that decides who is offered what, and keeps the books. It has no threads, clock or I/O: the same
+/// calls give the same answers on every machine.
+#[derive(Clone)]
+pub struct fairlot_allocator(Arc<Exclusive<Direct>>);
+
+/// An allocator that the host drives itself, with what the host has yet to collect.
+#[derive(Default)]
+pub(super) struct Direct {
+    pub allocator: Allocator,
+    pub offers: OfferQueue,
+    pub events: VecDeque<Event>,
+    /// The leases of the latest accept. Keeping the buffer spares each accept an allocation.
+    pub leases: Vec<LeaseId>,
+}
+
+/// The four ways in. No export reaches the allocator by any other.
+impl fairlot_allocator {
+    /// Changes the cluster, and queues the events of that.
+    pub(super) fn apply(&self, change: Change) -> Outcome<Effect> {
+        self.0.enter(|direct| {
+            let mut effect = direct.allocator.apply(&change)?;
+            direct.events.extend(effect.events.drain(..));
+            Ok(effect)
+        })
+    }
+
+    #[inline]
+    pub(super) fn query<T>(&self, read: impl FnOnce(&Allocator) -> Result<T>) -> Outcome<T> {
+        self.0.enter(|direct| read(&direct.allocator))
+    }
+
+    pub(super) fn register<T>(&self, work: impl FnOnce(&mut Catalogue) -> Result<T>) -> Outcome<T> {
+        self.0.enter(|direct| direct.allocator.register(work))
+    }
+
+    /// Cycles, polling, answers and time.
+    #[inline(always)]
+    pub(super) fn drive<T>(&self, work: impl FnOnce(&mut Direct) -> Result<T>) -> Outcome<T> {
+        self.0.enter(work)
+    }
+}
+
+#[inline]
+pub(super) unsafe fn handle<'a>(allocator: *mut fairlot_allocator) -> Result<&'a fairlot_allocator> {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { object(allocator, "allocator") }
+}
+
+/// The body of an export that makes a change and gives nothing.
+pub(super) unsafe fn change(
+    allocator: *mut fairlot_allocator,
+    error: *mut fairlot_error,
+    build: impl FnOnce() -> Result<Change>,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { guard(error, || handle(allocator)?.apply(build()?).map(drop)) }
+}
+
+/// Sums over the whole cluster.
+#[repr(C)]
+pub struct fairlot_cluster_standing {
+    /// How many agents there are.
+    pub agents: u64,
+    /// How many frameworks there are.
+    pub frameworks: u64,
+    /// How many offers and leases there are.
+    pub holdings: u64,
+    /// All that the agents have, deactivated ones included.
+    pub total: fairlot_scalars,
+    /// The part of the total that is not reserved.
+    pub unreserved: fairlot_scalars,
+    /// What is unreserved and free on active agents.
+    pub free: fairlot_scalars,
+    /// The part of that which no guarantee keeps.
+    pub surplus: fairlot_scalars,
+}
+
+/// Makes an allocator with no agents or frameworks, at time zero. Null `options` mean the defaults. The
+/// caller frees it with `fairlot_allocator_free`.
+/// Threads: any number.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_allocator_new(
+    options: *const fairlot_options,
+    allocator: *mut *mut fairlot_allocator,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_new(allocator, "allocator", error, || {
+            let allocator =
+                Allocator::new(&optional(options, |options| config(options))?.unwrap_or_default())?;
+            Ok(fairlot_allocator(Arc::new(Exclusive::new(Direct { allocator, ..Direct::default() }))))
+        })
+    }
+}
+
+/// Frees an allocator, with its offers, leases and events. Null is ignored.
+/// Threads: any one, once no other call on the object is running or will begin.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_allocator_free(allocator: *mut fairlot_allocator) {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { free(allocator) }
+}
+
+/// Moves the clock forward, which ends the filters and rescinds the offers that are due.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_allocator_set_time(
+    allocator: *mut fairlot_allocator,
+    now_ns: u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        guard(error, || {
+            handle(allocator)?.drive(|direct| {
+                direct.events.extend(direct.allocator.set_time(Duration::from_nanos(now_ns))?);
+                Ok(())
+            })
+        })
+    }
+}
+
+/// Gives the time last set.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_allocator_get_time(
+    allocator: *mut fairlot_allocator,
+    now_ns: *mut u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(now_ns, "now_ns", error, || {
+            handle(allocator)?.query(|allocator| Ok(allocator.time().as_nanos() as u64))
+        })
+    }
+}
+
+/// Gives the time at which the next filter ends or offer expires, or `UINT64_MAX` if none will.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_allocator_get_next_deadline(
+    allocator: *mut fairlot_allocator,
+    deadline_ns: *mut u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(deadline_ns, "deadline_ns", error, || {
+            let deadline = handle(allocator)?.drive(|direct| Ok(direct.allocator.next_deadline()))?;
+            Ok(deadline.map_or(u64::MAX, |deadline| deadline.as_nanos() as u64))
+        })
+    }
+}
+
+/// Fills the caller's struct with sums over the whole cluster.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_allocator_get_standing(
+    allocator: *mut fairlot_allocator,
+    standing: *mut fairlot_cluster_standing,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(standing, "standing", error, || {
+            let cluster = handle(allocator)?.query(|allocator| Ok(allocator.cluster_standing()))?;
+            Ok(fairlot_cluster_standing {
+                agents: cluster.agents as u64,
+                frameworks: cluster.frameworks as u64,
+                holdings: cluster.holdings as u64,
+                total: cluster.total.into(),
+                unreserved: cluster.unreserved.into(),
+                free: cluster.free.into(),
+                surplus: cluster.surplus.into(),
+            })
+        })
+    }
+}
+
+/// Recomputes every sum from the agents and holdings, and fails with `FAIRLOT_CORRUPT` if one differs.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_allocator_audit(
+    allocator: *mut fairlot_allocator,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { guard(error, || handle(allocator)?.query(Allocator::audit)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ptr::null_mut;
+
+    use super::super::guard::tests::call;
+    use super::super::guard::{FAIRLOT_OK, FAIRLOT_PANICKED};
+    use super::*;
+
+    #[test]
+    fn after_a_panic_the_handle_can_only_be_freed() {
+        let mut allocator = null_mut();
+        // SAFETY: every pointer is null or live, and the allocator is freed last.
+        unsafe {
+            assert_eq!(fairlot_allocator_new(null_mut(), &mut allocator, null_mut()), FAIRLOT_OK);
+            assert_eq!(fairlot_allocator_audit(allocator, null_mut()), FAIRLOT_OK);
+            let outcome = call(|| handle(allocator)?.drive(|_| panic!("planted")));
+            assert_eq!(outcome, (FAIRLOT_PANICKED, "a bug in Fairlot: planted".into()));
+            assert_eq!(fairlot_allocator_audit(allocator, null_mut()), FAIRLOT_PANICKED);
+            assert_eq!(fairlot_allocator_set_time(allocator, 1, null_mut()), FAIRLOT_PANICKED);
+            fairlot_allocator_free(allocator);
+        }
+    }
+}

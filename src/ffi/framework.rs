@@ -1,0 +1,324 @@
+//! Frameworks: changes, names and standing.
+
+use std::ffi::c_char;
+
+use super::allocator::{change, fairlot_allocator, handle};
+use super::args;
+use super::constants::FAIRLOT_NO_ID;
+use super::guard::{Outcome, fairlot_error, fairlot_status};
+use super::output::{give, give_list, give_text};
+use super::resources::fairlot_scalars;
+use crate::{
+    Allocator, Change, FrameworkId, FrameworkStanding, LeaseId, OfferId, Result, Role, SubscriptionStanding,
+};
+
+/// The standing of a framework.
+#[repr(C)]
+pub struct fairlot_framework_standing {
+    /// 1 if it is active.
+    pub active: u32,
+    /// How many roles it is subscribed to.
+    pub subscriptions: u32,
+    /// How many open offers it has.
+    pub offers: u64,
+    /// How many leases it has.
+    pub leases: u64,
+}
+
+/// The standing of a framework within one role.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct fairlot_subscription {
+    /// The role's id.
+    pub role: u64,
+    /// The dominant share, rounded for display.
+    pub share: f64,
+    /// Offers and adoptions, which break ties between equal shares.
+    pub charges: u64,
+    /// How many of its refusals are in force.
+    pub filters: u32,
+    /// 1 if it has asked for no offers under this role.
+    pub suppressed: u32,
+    /// Offered or leased.
+    pub held: fairlot_scalars,
+}
+
+impl fairlot_subscription {
+    fn new(standing: &SubscriptionStanding, allocator: &Allocator) -> Result<Self> {
+        Ok(Self {
+            role: allocator.role_named(&standing.role)?.raw(),
+            share: standing.share,
+            charges: standing.charges,
+            filters: standing.filters as u32,
+            suppressed: standing.suppressed.into(),
+            held: standing.held.into(),
+        })
+    }
+}
+
+unsafe fn standing_of(allocator: *mut fairlot_allocator, framework: u64) -> Outcome<FrameworkStanding> {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { handle(allocator) }?
+        .query(|allocator| allocator.framework_standing(FrameworkId::from_raw(framework)))
+}
+
+/// Adds an active framework, subscribed to one or more roles, and gives its id. `takes_offers` is 1 for a
+/// framework that lives on offers, and 0 for one that is to get none.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_add(
+    allocator: *mut fairlot_allocator,
+    name: *const c_char,
+    roles: *const *const c_char,
+    role_count: usize,
+    takes_offers: u32,
+    framework: *mut u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(framework, "framework", error, || {
+            let effect = handle(allocator)?.apply(Change::AddFramework {
+                name: args::word(name, "name")?.into(),
+                roles: args::words(roles, role_count, "roles", Role::new)?,
+                takes_offers: args::flag(takes_offers, "takes_offers")?,
+            })?;
+            Ok(effect.framework.map_or(FAIRLOT_NO_ID, FrameworkId::raw))
+        })
+    }
+}
+
+/// Rescinds a framework's offers, ends its leases and forgets it.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_remove(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            Ok(Change::RemoveFramework { framework: FrameworkId::from_raw(framework) })
+        })
+    }
+}
+
+/// With 0, rescinds a framework's offers, stops new ones and drops its filters; its leases stay. With 1, it
+/// gets offers again wherever it is not suppressed.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_set_active(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    active: u32,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            let active = args::flag(active, "active")?;
+            Ok(Change::SetFrameworkActive { framework: FrameworkId::from_raw(framework), active })
+        })
+    }
+}
+
+/// Says with 1 or 0 whether a framework lives on offers. Reviving does not change this.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_set_takes_offers(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    takes_offers: u32,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            let takes_offers = args::flag(takes_offers, "takes_offers")?;
+            Ok(Change::SetTakesOffers { framework: FrameworkId::from_raw(framework), takes_offers })
+        })
+    }
+}
+
+/// Stops new offers to a framework under one role, or under all if `role` is null.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_suppress(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    role: *const c_char,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            Ok(Change::Suppress {
+                framework: FrameworkId::from_raw(framework),
+                role: args::optional_role(role)?,
+            })
+        })
+    }
+}
+
+/// Undoes suppression and drops the framework's filters, under one role, or under all if `role` is null.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_revive(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    role: *const c_char,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            Ok(Change::Revive {
+                framework: FrameworkId::from_raw(framework),
+                role: args::optional_role(role)?,
+            })
+        })
+    }
+}
+
+/// Gives the framework with this name, or fails with `FAIRLOT_UNKNOWN`.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_find(
+    allocator: *mut fairlot_allocator,
+    name: *const c_char,
+    framework: *mut u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(framework, "framework", error, || {
+            handle(allocator)?
+                .query(|allocator| Ok(allocator.framework_named(args::word(name, "name")?)?.raw()))
+        })
+    }
+}
+
+/// Copies a framework's name into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_get_name(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_text(buffer, capacity, length, error, || {
+            handle(allocator)?
+                .query(|allocator| Ok(allocator.framework_name(FrameworkId::from_raw(framework))?.into()))
+        })
+    }
+}
+
+/// Copies the ids of all frameworks, in no particular order, into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_list(
+    allocator: *mut fairlot_allocator,
+    buffer: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_list(buffer, capacity, count, error, || {
+            handle(allocator)?
+                .query(|allocator| Ok(allocator.frameworks().into_iter().map(FrameworkId::raw).collect()))
+        })
+    }
+}
+
+/// Fills the caller's struct. This and the next three calls take time in proportion to the framework's
+/// holdings and filters.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_get_standing(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    standing: *mut fairlot_framework_standing,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(standing, "standing", error, || {
+            let framework = standing_of(allocator, framework)?;
+            Ok(fairlot_framework_standing {
+                active: framework.active.into(),
+                subscriptions: framework.subscriptions.len() as u32,
+                offers: framework.offers.len() as u64,
+                leases: framework.leases.len() as u64,
+            })
+        })
+    }
+}
+
+/// Copies a framework's standing in each of its roles, in order of path, into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_list_subscriptions(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    buffer: *mut fairlot_subscription,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_list(buffer, capacity, count, error, || {
+            handle(allocator)?.query(|allocator| {
+                let subscriptions =
+                    allocator.framework_standing(FrameworkId::from_raw(framework))?.subscriptions;
+                subscriptions.iter().map(|standing| fairlot_subscription::new(standing, allocator)).collect()
+            })
+        })
+    }
+}
+
+/// Copies the ids of a framework's open offers, oldest first, into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_list_offers(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    buffer: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_list(buffer, capacity, count, error, || {
+            Ok(standing_of(allocator, framework)?.offers.into_iter().map(OfferId::raw).collect())
+        })
+    }
+}
+
+/// Copies the ids of a framework's leases, oldest first, into the caller's buffer.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_list_leases(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    buffer: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_list(buffer, capacity, count, error, || {
+            Ok(standing_of(allocator, framework)?.leases.into_iter().map(LeaseId::raw).collect())
+        })
+    }
+}

@@ -1,0 +1,377 @@
+//! Offers and leases: the cycle, polling, answers and look-ups.
+
+use std::ffi::c_char;
+use std::time::Duration;
+
+use super::allocator::{Direct, fairlot_allocator, handle};
+use super::args;
+use super::constants::FAIRLOT_NO_ID;
+use super::guard::{Outcome, fairlot_error, fairlot_status, guard};
+use super::output::{Buffer, Out, give};
+use super::resources::fairlot_resources;
+use crate::allocator::Lacking;
+use crate::limits::{self, KINDS};
+use crate::{AgentId, Allocator, Change, FrameworkId, Holding, LeaseId, OfferId, Result};
+
+/// Some of the holding is reserved, so a part must name the right pools to fit it.
+pub const FAIRLOT_HOLDING_RESERVED: u64 = 1;
+
+/// An offer or a lease.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct fairlot_holding {
+    /// Its own id.
+    pub id: u64,
+    /// Who holds it.
+    pub framework: u64,
+    /// Under which role.
+    pub role: u64,
+    /// Where.
+    pub agent: u64,
+    /// `FAIRLOT_HOLDING_` bits. Later versions may add some.
+    pub flags: u64,
+}
+
+impl fairlot_holding {
+    #[inline]
+    fn new(id: u64, holding: &Holding<'_>) -> Self {
+        let flags = if holding.resources.has_reservations() { FAIRLOT_HOLDING_RESERVED } else { 0 };
+        Self {
+            id,
+            framework: holding.framework.raw(),
+            role: holding.role_id.raw(),
+            agent: holding.agent.raw(),
+            flags,
+        }
+    }
+}
+
+/// Offers that the host has not polled. One that ends meanwhile stays until it is passed over or swept.
+#[derive(Default)]
+pub(super) struct OfferQueue {
+    ids: Vec<OfferId>,
+    /// How many of `ids` have been polled.
+    polled: usize,
+    /// The length after the last sweep. Waiting until it has doubled keeps sweeping linear overall.
+    swept: usize,
+}
+
+impl OfferQueue {
+    /// Runs a cycle, and returns how many offers it added.
+    fn cycle(&mut self, allocator: &mut Allocator) -> usize {
+        if self.polled == self.ids.len() || self.ids.len() >= 2 * self.swept {
+            self.ids.drain(..self.polled);
+            self.ids.retain(|&offer| allocator.offer(offer).is_ok());
+            (self.polled, self.swept) = (0, self.ids.len());
+        }
+        let before = self.ids.len();
+        allocator.make_offers(&mut self.ids);
+        self.ids.len() - before
+    }
+
+    /// Takes the oldest offer that is still open.
+    #[inline]
+    fn pop<'a>(&mut self, allocator: &'a Allocator) -> Option<(OfferId, Holding<'a>)> {
+        loop {
+            let offer = *self.ids.get(self.polled)?;
+            self.polled += 1;
+            if let Ok(holding) = allocator.offer(offer) {
+                return Some((offer, holding));
+            }
+        }
+    }
+}
+
+/// Runs one offer cycle, queues its offers for `fairlot_offer_poll`, and gives their number.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_allocator_cycle(
+    allocator: *mut fairlot_allocator,
+    made: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(made, "made", error, || {
+            handle(allocator)?.drive(|direct| Ok(direct.offers.cycle(&mut direct.allocator)))
+        })
+    }
+}
+
+/// Moves up to `capacity` queued offers, oldest first, into the caller's `offers`. The others wait.
+///
+/// `thousandths` is the caller's too, with room for `capacity` rows of `kinds` amounts. Each offer's row gets
+/// its first `kinds` scalar kinds, summed over reservations. It may be null if `kinds` is 0.
+///
+/// An offer that ended while it was queued is left out. If it was rescinded, its event is still delivered,
+/// and can be ignored.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_offer_poll(
+    allocator: *mut fairlot_allocator,
+    kinds: usize,
+    offers: *mut fairlot_holding,
+    thousandths: *mut i64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(count, "count", error, || {
+            limits::check(kinds, KINDS, "kinds")?;
+            let offers = Buffer::new(offers, capacity, "offers")?;
+            let rows = Buffer::new(thousandths, capacity.saturating_mul(kinds), "thousandths")?;
+            handle(allocator)?.drive(|direct| {
+                for index in 0..capacity {
+                    let Some((id, offer)) = direct.offers.pop(&direct.allocator) else { return Ok(index) };
+                    offers.set(index, fairlot_holding::new(id.raw(), &offer));
+                    write_row(&offer, &rows, index * kinds, kinds);
+                }
+                Ok(capacity)
+            })
+        })
+    }
+}
+
+#[inline]
+fn write_row(offer: &Holding<'_>, rows: &Buffer<i64>, start: usize, kinds: usize) {
+    let sums;
+    let mut amounts = offer.resources.unreserved().thousandths();
+    if offer.resources.has_reservations() {
+        sums = offer.resources.quantities();
+        amounts = sums.thousandths();
+    }
+    (0..kinds).for_each(|kind| rows.set(start + kind, amounts.get(kind).copied().unwrap_or(0)));
+}
+
+/// The arguments of both ways to accept.
+struct Answer {
+    offer: u64,
+    parts: *const *const fairlot_resources,
+    part_count: usize,
+    refuse_ns: u64,
+    lacking: Lacking,
+}
+
+impl Answer {
+    #[inline]
+    unsafe fn send(
+        self,
+        allocator: *mut fairlot_allocator,
+        leases: *mut u64,
+        capacity: usize,
+        count: *mut usize,
+    ) -> Outcome {
+        // SAFETY: the caller keeps the pointer rules, and `parts` is not read once an output is written.
+        unsafe {
+            let (buffer, count) = (Buffer::new(leases, capacity, "leases")?, Out::new(count, "count")?);
+            handle(allocator)?.drive(|Direct { allocator, leases, .. }| {
+                let parts = fairlot_resources::read_all(self.parts, self.part_count, "parts")?;
+                let most = parts.len().max(1);
+                buffer.check_room(most).inspect_err(|_| count.set(most))?;
+                let (offer, refuse) = (OfferId::from_raw(self.offer), Duration::from_nanos(self.refuse_ns));
+                leases.clear();
+                allocator.answer(offer, parts, self.lacking, refuse, leases)?;
+                buffer.fill(leases.iter().map(|lease| lease.raw()));
+                count.set(leases.len());
+                Ok(())
+            })
+        }
+    }
+}
+
+/// Turns each of `parts` into a lease, and gives the rest of the offer back as `fairlot_offer_decline` would.
+/// With no part, the whole offer is one lease. If the offer lacks a part, the call fails with
+/// `FAIRLOT_INSUFFICIENT` and the offer stays open.
+///
+/// The parts stay the caller's, and one may stand in the array many times. The caller's `leases` gets the new
+/// ids in order, and needs room for one for each part, and at least one.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_offer_accept(
+    allocator: *mut fairlot_allocator,
+    offer: u64,
+    parts: *const *const fairlot_resources,
+    part_count: usize,
+    refuse_ns: u64,
+    leases: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        guard(error, || {
+            Answer { offer, parts, part_count, refuse_ns, lacking: Lacking::Refuse }
+                .send(allocator, leases, capacity, count)
+        })
+    }
+}
+
+/// Like `fairlot_offer_accept`, but skips each part that what remains of the offer lacks.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_offer_accept_fitting(
+    allocator: *mut fairlot_allocator,
+    offer: u64,
+    parts: *const *const fairlot_resources,
+    part_count: usize,
+    refuse_ns: u64,
+    leases: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        guard(error, || {
+            Answer { offer, parts, part_count, refuse_ns, lacking: Lacking::Skip }
+                .send(allocator, leases, capacity, count)
+        })
+    }
+}
+
+/// Gives an offer back. For `refuse_ns`, the framework is not offered those resources again under that role,
+/// nor any part of them.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_offer_decline(
+    allocator: *mut fairlot_allocator,
+    offer: u64,
+    refuse_ns: u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        guard(error, || {
+            let (offer, refuse) = (OfferId::from_raw(offer), Duration::from_nanos(refuse_ns));
+            handle(allocator)?.drive(|direct| direct.allocator.decline(offer, refuse))
+        })
+    }
+}
+
+/// The body of an export that looks a holding up.
+unsafe fn look_up(
+    allocator: *mut fairlot_allocator,
+    id: u64,
+    holding: *mut fairlot_holding,
+    resources: *mut fairlot_resources,
+    error: *mut fairlot_error,
+    find: impl FnOnce(&Allocator) -> Result<Holding<'_>>,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(holding, "holding", error, || {
+            handle(allocator)?.query(|allocator| {
+                let found = find(allocator)?;
+                if !resources.is_null() {
+                    fairlot_resources::write(resources, "resources")?.assign(found.resources);
+                }
+                Ok(fairlot_holding::new(id, &found))
+            })
+        })
+    }
+}
+
+/// Describes an open offer in the caller's `holding`. Unless `resources` is null, all that is offered, ranges
+/// and reservations included, replaces its contents.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_offer_get(
+    allocator: *mut fairlot_allocator,
+    offer: u64,
+    holding: *mut fairlot_holding,
+    resources: *mut fairlot_resources,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        look_up(allocator, offer, holding, resources, error, |allocator| {
+            allocator.offer(OfferId::from_raw(offer))
+        })
+    }
+}
+
+/// Like `fairlot_offer_get`, for a lease.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_lease_get(
+    allocator: *mut fairlot_allocator,
+    lease: u64,
+    holding: *mut fairlot_holding,
+    resources: *mut fairlot_resources,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        look_up(allocator, lease, holding, resources, error, |allocator| {
+            allocator.lease(LeaseId::from_raw(lease))
+        })
+    }
+}
+
+/// Ends a lease.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_lease_release(
+    allocator: *mut fairlot_allocator,
+    lease: u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        guard(error, || handle(allocator)?.drive(|direct| direct.allocator.release(LeaseId::from_raw(lease))))
+    }
+}
+
+/// Records work that is already running, as after a failover, rescinds the offers in its way, and gives the
+/// lease. It may exceed the agent's total and any quota. The resources, which are copied, must be open to the
+/// role, and no port or set item in them already leased.
+/// Threads: one at a time for each allocator.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_lease_adopt(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    role: *const c_char,
+    agent: u64,
+    resources: *const fairlot_resources,
+    lease: *mut u64,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give(lease, "lease", error, || {
+            let effect = handle(allocator)?.apply(Change::Adopt {
+                framework: FrameworkId::from_raw(framework),
+                role: args::role(role)?,
+                agent: AgentId::from_raw(agent),
+                resources: fairlot_resources::read(resources, "resources")?.clone(),
+            })?;
+            Ok(effect.lease.map_or(FAIRLOT_NO_ID, LeaseId::raw))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Role;
+
+    #[test]
+    fn a_queue_that_is_never_polled_stays_short() -> Result<()> {
+        let (mut allocator, mut queue) = (Allocator::default(), OfferQueue::default());
+        let total = allocator.parse("cpus:1")?;
+        allocator.add_framework("f", &[Role::default()])?;
+        allocator.add_agent("steady", &total)?;
+        let flapping = allocator.add_agent("flapping", &total)?;
+        for _ in 0..100 {
+            assert!(queue.cycle(&mut allocator) > 0 && queue.ids.len() <= 4);
+            allocator.set_agent_active(flapping, false)?;
+            allocator.set_agent_active(flapping, true)?;
+        }
+        assert_eq!(queue.pop(&allocator).map(|(offer, _)| offer.number()), Some(1));
+        assert!(queue.pop(&allocator).is_none());
+        Ok(())
+    }
+}
