@@ -568,9 +568,9 @@ fairlot_status fairlot_ports_check(const struct fairlot_port_range *ranges,
                                    struct fairlot_error *error);
 
 // Splits `ranges` into `taken`, which gets the ports of `exact` and the lowest `more` others, and `left`.
-// Both are the caller's, come out in ascending order, and may overlap no other array. Room for `range_count
-// + exact_count` ranges is always enough for either. A call that fails writes nothing, not even `counts`;
-// ports that are not there give `FAIRLOT_INSUFFICIENT`.
+// Both are the caller's, come out in ascending order, and may overlap no other array. Room for
+// `range_count + exact_count` ranges is always enough for either. A call that fails writes nothing, not
+// even `counts`; ports that are not there give `FAIRLOT_INSUFFICIENT`.
 // Threads: any number.
 fairlot_status fairlot_ports_take(const struct fairlot_port_range *ranges,
                                   size_t range_count,
