@@ -13,26 +13,30 @@ impl<const N: usize> Engine<N> {
         self.cluster.ledger.check_booking(None, &[total.summed()], &self.catalogue)?;
         let agent = self.cluster.ledger.add_agent(name)?;
         self.offers.agenda.add(agent.slot());
-        self.set_total(agent.slot(), total);
+        self.set_total(agent.slot(), total, Stored::default());
         Ok(agent)
     }
 
     pub fn update_agent(&mut self, agent: AgentId, total: &Resources) -> Result<Vec<Event>> {
         let ledger = &self.cluster.ledger;
         let (agent, total) = (ledger.agents.find(agent)?, self.admit_total(total)?);
-        let held = ledger.agents[agent].held();
+        let mut held = ledger.agents[agent].held();
         let fits = total.contains(&held);
         let overdraft = if fits { Default::default() } else { held.summed() };
         ledger.check_booking(Some(agent), &[total.summed(), overdraft], &self.catalogue)?;
-        let events = if fits { Vec::new() } else { self.rescind(&self.offers_on(agent)) };
-        self.set_total(agent, total);
+        let mut events = Vec::new();
+        if !fits {
+            events = self.rescind(&self.offers_on(agent));
+            held = self.cluster.ledger.agents[agent].held();
+        }
+        self.set_total(agent, total, held);
         Ok(events)
     }
 
     pub fn remove_agent(&mut self, agent: AgentId) -> Result<Vec<Event>> {
         let agent = self.cluster.ledger.agents.find(agent)?;
         let events = self.evict(&Vec::from_iter(self.cluster.ledger.by_agent.items(agent)));
-        self.set_total(agent, Stored::default());
+        self.set_total(agent, Stored::default(), Stored::default());
         self.offers.filters.drop_of_agent(agent);
         self.offers.agenda.remove(agent);
         self.cluster.ledger.remove_agent(agent);
@@ -65,7 +69,7 @@ impl<const N: usize> Engine<N> {
         let mut total = total.clone();
         total.subtract(&from);
         total.add(&to);
-        self.set_total(agent, total);
+        self.set_total(agent, total, self.cluster.ledger.agents[agent].held());
         Ok(())
     }
 
@@ -81,10 +85,9 @@ impl<const N: usize> Engine<N> {
         self.admit(total)
     }
 
-    fn set_total(&mut self, agent: Slot, total: Stored<N>) {
+    fn set_total(&mut self, agent: Slot, total: Stored<N>, held: Stored<N>) {
         self.learn_kinds();
         self.amend(agent, |agent| {
-            let held = agent.held();
             agent.total = total;
             agent.rebalance(held);
         });

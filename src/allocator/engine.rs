@@ -91,7 +91,7 @@ impl<const N: usize> Engine<N> {
 
     /// A copy of a caller's resources, once they are known to be of this catalogue and to name no unit twice.
     pub fn admit(&self, resources: &Resources) -> Result<Stored<N>> {
-        resources.kinds().try_for_each(|kind| self.catalogue.check(kind))?;
+        resources.check_kinds(&self.catalogue)?;
         if resources.has_reservations()
             && let Some(unit) = self.catalogue.repeated_unit(&[resources])
         {

@@ -10,6 +10,7 @@ use crate::store::{Chains, Id, Slot, Table};
 use crate::{AgentId, Catalogue, LeaseId, Result, Scalars, limits};
 
 #[derive(Default)]
+#[repr(C)] // What offers and answers need comes first, and shares cache lines.
 pub(crate) struct Agent<const N: usize> {
     /// The total minus what is held, or nothing while the agent is overdrawn.
     pub free: Stored<N>,

@@ -61,7 +61,7 @@ impl<const N: usize> Cluster<N> {
     /// Records a holding for work that already runs, whether or not its agent has the resources free.
     pub fn adopt(&mut self, agent: Slot, subscription: Slot, resources: Stored<N>) -> Slot {
         charge(&mut self.roles, &mut self.frameworks, subscription, &resources, Timing::OnSettling);
-        self.roles.loosen(Some(self.frameworks.subscriptions[subscription].role));
+        self.roles.loosen(self.frameworks.subscriptions[subscription].role);
         let mut held = self.ledger.agents[agent].held();
         held.add(&resources);
         self.ledger.amend(agent, |agent| agent.rebalance(held));
@@ -86,7 +86,7 @@ impl<const N: usize> Cluster<N> {
         self.roles.drop_reservations(&self.ledger.agents[agent].total);
         self.ledger.amend(agent, change);
         self.roles.add_reservations(&self.ledger.agents[agent].total);
-        self.roles.loosen(None);
+        self.roles.loosened |= self.roles.has_quotas();
     }
 
     /// What shares are fractions of: across roles, and within one.

@@ -129,7 +129,7 @@ impl Roles {
 
         let had_quota = std::mem::replace(&mut self.tree[role].data.has_quota, has_quota);
         self.quotas = self.quotas + usize::from(has_quota) - usize::from(had_quota);
-        self.loosen(Some(role));
+        self.loosen(role);
         self.loosened = true;
         self.loosened_subtrees.insert(role);
     }

@@ -38,6 +38,7 @@ pub(crate) struct Reservations {
 }
 
 #[derive(Default)]
+#[repr(C)] // What a search needs comes first.
 pub(crate) struct RoleBooks {
     /// While the role is a client, the top of its tree of frameworks.
     pub subscribers: Slot,
@@ -113,7 +114,7 @@ impl Roles {
         self.reckon(role);
         // Even taking can loosen: a guarantee met out of an ancestor's reservation frees what was kept for it.
         if sign < 0 || borrows {
-            self.loosen(Some(role));
+            self.loosen(role);
         }
     }
 
@@ -155,13 +156,16 @@ impl Roles {
     fn reserve(&mut self, role: Slot, kind: usize, change: i64) {
         self.tree.climb(role, |path| path.data.reservations.get_or_insert_default().total.0[kind] += change);
         self.reckon(role);
-        self.loosen(Some(role));
+        self.loosen(role);
     }
 
     /// Notes that the surplus may have grown, and the rooms and claims that depend on `role`.
-    pub fn loosen(&mut self, role: Option<Slot>) {
-        self.loosened |= self.has_quotas();
-        let line = role.into_iter().flat_map(|role| self.tree.line(role));
+    pub fn loosen(&mut self, role: Slot) {
+        if !self.has_quotas() {
+            return;
+        }
+        self.loosened = true;
+        let line = self.tree.line(role);
         if let Some(highest) = line.filter(|&role| self.tree[role].data.has_quota).last() {
             self.loosened_subtrees.insert(highest);
         }

@@ -372,7 +372,7 @@ impl Forest {
     }
 
     pub fn share(&self, node: Slot, totals: &[i64]) -> f64 {
-        Share::dominant(self.held(node), totals, self.nodes[node].weight, 0).0.get()
+        Share::dominant(self.held(node), totals, self.nodes[node].weight).0.get()
     }
 
     pub fn totals(&self) -> &[i64] {
@@ -425,7 +425,10 @@ impl Node {
     #[inline(always)]
     fn seat(&mut self, slot: Slot, totals: &Totals) -> Seat {
         let counted = &totals.amounts[..totals.span];
-        let (share, kind) = Share::dominant(&self.held, counted, self.weight, self.dominant.into());
+        let (share, kind) = match Share::if_dominant(&self.held, counted, self.weight, self.dominant.into()) {
+            Some(share) => (share, self.dominant.into()),
+            None => Share::dominant(&self.held, counted, self.weight),
+        };
         self.dominant = kind as u8;
         let estimate = share.amount as i64 as f64 * (totals.inverses[kind] * self.inverse_weight);
         let entry = Entry::new(estimate, self.rank as usize);

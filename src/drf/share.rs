@@ -64,21 +64,36 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    /// The largest share of `held` in `totals`, and a kind that has it. A total of zero leaves its kind out.
-    /// No amount may be negative. It is quickest when the `guess` at the kind is right.
+    /// The largest share of `held` in `totals`, and the first kind that has it. A total of zero leaves its
+    /// kind out. No amount may be negative.
     #[inline(always)]
-    pub fn dominant(held: &[i64], totals: &[i64], weight: Weight, guess: usize) -> (Self, usize) {
-        let share = |kind: usize| Self { amount: held[kind] as u64, total: totals[kind] as u64, weight };
-        let mut best = match (held.get(guess), totals.get(guess)) {
-            (Some(1..), Some(1..)) => (share(guess), guess),
-            _ => (Self { amount: 0, total: 1, weight }, 0),
-        };
-        while let Some(kind) = held.iter().zip(totals).position(|(&amount, &total)| {
-            total > 0 && product(amount as u64, best.0.total) > product(best.0.amount, total as u64)
-        }) {
-            best = (share(kind), kind);
+    pub fn dominant(held: &[i64], totals: &[i64], weight: Weight) -> (Self, usize) {
+        let (mut best, mut dominant) = (Self { amount: 0, total: 1, weight }, 0);
+        for (kind, (&amount, &total)) in held.iter().zip(totals).enumerate() {
+            // A mask, because the compiler would turn a choice into a branch that cannot be predicted.
+            let mask = std::hint::black_box(u64::from(best.is_exceeded_by(amount, total))).wrapping_neg();
+            let pick = |old: u64, new: u64| old ^ (old ^ new) & mask;
+            best = Self {
+                amount: pick(best.amount, amount as u64),
+                total: pick(best.total, total as u64),
+                weight,
+            };
+            dominant = pick(dominant, kind as u64);
         }
-        best
+        (best, dominant as usize)
+    }
+
+    /// The share of one kind, if that is above zero and dominant. Checking a guess is quicker than searching.
+    #[inline(always)]
+    pub fn if_dominant(held: &[i64], totals: &[i64], weight: Weight, kind: usize) -> Option<Self> {
+        let (&amount @ 1.., &total @ 1..) = (held.get(kind)?, totals.get(kind)?) else { return None };
+        let share = Self { amount: amount as u64, total: total as u64, weight };
+        held.iter().zip(totals).all(|(&amount, &total)| !share.is_exceeded_by(amount, total)).then_some(share)
+    }
+
+    #[inline(always)]
+    fn is_exceeded_by(&self, amount: i64, total: i64) -> bool {
+        total > 0 && product(amount as u64, self.total) > product(self.amount, total as u64)
     }
 
     /// Whether two shares are the same term by term, as those of like clients are.

@@ -3,6 +3,8 @@
 //! Floating-point estimates of the shares are sorted as integers. Only neighbours whose estimates are too
 //! close to trust are then compared as exact fractions.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 
 use super::share::{Share, Weight};
@@ -59,8 +61,7 @@ pub fn sort(
     let (keys, spare) = memory.split_at_mut(count);
     clients.estimate(keys)?;
     sort_keys(keys, spare);
-    // An estimate is off by far less than one step of its key, so keys two steps apart are in true order.
-    for_each_run(keys, |a, b| (b >> INDEX_BITS) - (a >> INDEX_BITS) < 2, |run| clients.settle(run, spare));
+    clients.correct(keys, spare);
     order.iter_mut().zip(keys).for_each(|(place, key)| *place = client(*key) as u32);
     Ok(())
 }
@@ -156,38 +157,47 @@ impl Clients<'_> {
         Ok(())
     }
 
-    /// Puts a sorted run of close estimates in exact order, leaving only the indices of its keys meaningful.
+    /// Turns the order of the estimates into the exact one, leaving only the indices of the keys meaningful.
+    fn correct(&self, keys: &mut [u64], spare: &mut [u64]) {
+        // An estimate is off by far less than one step of its key, so keys two steps apart are in true order.
+        let close = |a: u64, b: u64| (b >> INDEX_BITS) - (a >> INDEX_BITS) < 2;
+        // Within a run, each key is the second of one pair and then the first of the next.
+        let mut last = None;
+        let misplaced = |a, b| {
+            close(a, b) && {
+                let first =
+                    last.filter(|&(key, _)| key == a).map_or_else(|| self.share(a), |(_, share)| share);
+                let second = last.insert((b, self.share(b))).1;
+                let shares =
+                    if first.is_identical_to(&second) { Ordering::Equal } else { first.compare(second) };
+                shares.then(self.tie_break(a).cmp(&self.tie_break(b))).is_gt()
+            }
+        };
+        mend_runs(keys, misplaced, close, |run| self.settle(run, spare));
+    }
+
+    /// Puts a run of close estimates in exact order.
     #[inline(never)]
     fn settle(&self, run: &mut [u64], spare: &mut [u64]) {
-        let charges = |key| self.charges.map_or(0, |charges| charges[client(key)]);
-        // A run is nearly always one tie, which charges and indices settle as plain integers.
-        if self.is_tie(run) {
-            // Equal estimates are in order of index already.
-            if self.charges.is_none() && run[0] ^ run[run.len() - 1] <= INDEX_MASK {
-                return;
-            }
-            if run.iter().all(|&key| charges(key).leading_zeros() >= INDEX_BITS) {
-                run.iter_mut().for_each(|key| *key = charges(*key) << INDEX_BITS | *key & INDEX_MASK);
-                return sort_keys(run, spare);
-            }
-        }
         let mut exact: SmallVec<[_; 8]> =
-            run.iter().map(|&key| (self.share(key), (charges(key), key & INDEX_MASK))).collect();
+            run.iter().map(|&key| (self.share(key), self.tie_break(key))).collect();
+        // A run is nearly always one tie, which charges and indices settle as plain integers.
+        let is_plain = |&(share, (charges, _)): &(Share, (u64, u64))| {
+            charges.leading_zeros() >= INDEX_BITS && share.compare(exact[0].0).is_eq()
+        };
+        if exact.iter().all(is_plain) {
+            run.iter_mut()
+                .zip(&exact)
+                .for_each(|(key, &(_, (charges, client)))| *key = charges << INDEX_BITS | client);
+            return sort_keys(run, spare);
+        }
         exact.sort_unstable_by(|a, b| a.0.compare(b.0).then(a.1.cmp(&b.1)));
         run.iter_mut().zip(&exact).for_each(|(key, &(_, (_, client)))| *key = client);
     }
 
-    /// Whether all shares in `run` are equal. Idle clients and twins, the usual ties, need no arithmetic.
-    fn is_tie(&self, run: &[u64]) -> bool {
-        let (first, others) = (run[0], &run[1..]);
-        let is_twin = |&key: &u64| {
-            self.row(key).iter().zip(self.row(first)).all(|(a, b)| a == b)
-                && self.weight(key) == self.weight(first)
-        };
-        first <= NOTHING.to_bits() | INDEX_MASK || others.iter().all(is_twin) || {
-            let share = self.share(first);
-            others.iter().all(|&key| self.share(key).compare(share).is_eq())
-        }
+    #[inline(always)]
+    fn tie_break(&self, key: u64) -> (u64, u64) {
+        (self.charges.map_or(0, |charges| charges[client(key)]), key & INDEX_MASK)
     }
 
     #[inline(always)]
@@ -198,7 +208,7 @@ impl Clients<'_> {
         with_width(
             row.len(),
             #[inline(always)]
-            |kinds| Share::dominant(&row[..kinds], &self.totals[..kinds], weight, 0).0,
+            |kinds| Share::dominant(&row[..kinds], &self.totals[..kinds], weight).0,
         )
     }
 
@@ -211,14 +221,21 @@ impl Clients<'_> {
     }
 }
 
-/// Visits each longest run of two or more keys in which all neighbours are `close`.
-#[inline]
-fn for_each_run(mut keys: &mut [u64], close: impl Fn(u64, u64) -> bool, mut visit: impl FnMut(&mut [u64])) {
-    while let Some(start) = keys.windows(2).position(|pair| close(pair[0], pair[1])) {
-        let pairs = keys[start..].windows(2).take_while(|pair| close(pair[0], pair[1])).count();
+/// Wherever two neighbours are `misplaced`, has `mend` reorder the longest run of `close` keys around them.
+#[inline(always)]
+fn mend_runs(
+    mut keys: &mut [u64],
+    mut misplaced: impl FnMut(u64, u64) -> bool,
+    close: impl Fn(u64, u64) -> bool,
+    mut mend: impl FnMut(&mut [u64]),
+) {
+    while let Some(at) = keys.windows(2).position(|pair| misplaced(pair[0], pair[1])) {
+        let is_close = |pair: &&[u64]| close(pair[0], pair[1]);
+        let start = at - keys[..=at].windows(2).rev().take_while(is_close).count();
+        let end = at + 2 + keys[at + 1..].windows(2).take_while(is_close).count();
         let run;
-        (run, keys) = keys[start..].split_at_mut(pairs + 1);
-        visit(run);
+        (run, keys) = keys[start..].split_at_mut(end - start);
+        mend(run);
     }
 }
 
@@ -229,7 +246,8 @@ fn sort_keys(keys: &mut [u64], spare: &mut [u64]) {
         len if len <= FEW => rank_sort(keys, spare),
         len if len < MANY => keys.sort_unstable(),
         _ if keys.is_sorted() => {}
-        _ => radix_sort(keys, spare),
+        len if len < 4096 => radix_sort::<512>(keys, spare),
+        _ => radix_sort::<4096>(keys, spare),
     }
 }
 
@@ -241,22 +259,19 @@ fn rank_sort(keys: &mut [u64], spare: &mut [u64]) {
     }
 }
 
-/// Sorts by the top 24 bits of each key's distance from the least, then sorts each run that agrees in
-/// those. A run spans 24 fewer bits, so the recursion is at most three deep.
-fn radix_sort(keys: &mut [u64], spare: &mut [u64]) {
+/// Sorts by the top two digits of each key's distance from the least, then sorts each run that agrees in
+/// those. A run spans two digits fewer, so the recursion is shallow.
+fn radix_sort<const RADIX: usize>(keys: &mut [u64], spare: &mut [u64]) {
     let (least, most) =
         keys.iter().fold((u64::MAX, 0), |(least, most), &key| (key.min(least), key.max(most)));
-    let shift = ((most - least).ilog2() + 1).saturating_sub(24);
-    let prefix = |key: u64| (key - least) >> shift;
-    let digit = |key: u64, pass: usize| usize::from((prefix(key) >> (8 * pass)) as u8);
+    let shift = ((most - least).ilog2() + 1).saturating_sub(2 * RADIX.ilog2());
+    let prefix = |key: u64| ((key - least) >> shift) as usize;
+    let digit = |key: u64, pass: usize| prefix(key) / RADIX.pow(pass as u32) % RADIX;
 
-    let mut places = [[0_u32; 256]; 3];
-    for (&key, copy) in keys.iter().zip(&mut *spare) {
-        (0..3).for_each(|pass| places[pass][digit(key, pass)] += 1);
-        *copy = key;
-    }
-    let mut sums = [0; 3];
-    for digit in 0..256 {
+    let mut places = [[0_u32; RADIX]; 2];
+    keys.iter().for_each(|&key| (0..2).for_each(|pass| places[pass][digit(key, pass)] += 1));
+    let mut sums = [0; 2];
+    for digit in 0..RADIX {
         for (places, sum) in places.iter_mut().zip(&mut sums) {
             (places[digit], *sum) = (*sum, *sum + places[digit]);
         }
@@ -268,16 +283,7 @@ fn radix_sort(keys: &mut [u64], spare: &mut [u64]) {
             *place += 1;
         }
     };
-    scatter(0, spare, keys);
-    scatter(1, keys, spare);
-    scatter(2, spare, keys);
-    for_each_run(
-        keys,
-        |a, b| prefix(a) == prefix(b),
-        |run| {
-            if !run.is_sorted() {
-                sort_keys(run, spare)
-            }
-        },
-    );
+    scatter(0, keys, spare);
+    scatter(1, spare, keys);
+    mend_runs(keys, |a, b| a > b, |a, b| prefix(a) == prefix(b), |run| sort_keys(run, spare));
 }

@@ -23,12 +23,13 @@ impl Payload for () {
     }
 }
 
+#[repr(C)] // What a charge needs comes first.
 pub(crate) struct Path<T> {
-    pub data: T,
     /// The node of the whole subtree.
     pub node: Slot,
     /// While the path is a client, its leaf: `node` itself, or its child named [`OWN`].
     pub client: Option<Slot>,
+    pub data: T,
     pub parent: Option<Slot>,
     /// Clients in the subtree.
     clients: u32,

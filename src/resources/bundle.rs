@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::mem;
 
 use super::pools::Pools;
-use super::{Amount, Kind, Pool, Quantity, RangeKind, Ranges, Role, ScalarKind, Scalars, Vector, Width};
+use super::{
+    Amount, Catalogue, Kind, Pool, Quantity, RangeKind, Ranges, Role, ScalarKind, Scalars, Vector, Width,
+};
 use crate::Result;
 use crate::error::ensure;
 use crate::limits::KINDS;
@@ -197,11 +199,17 @@ impl<W: Width + ?Sized> Resources<W> {
         self.others.clear();
     }
 
-    /// The kinds that there is some of, with repeats.
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
-        let scalars = self.scalars.iter().map(|(kind, _)| Kind::Scalar(kind));
-        let ranges = (!self.ranges.is_empty()).then_some(Kind::Ranges(INLINE));
-        scalars.chain(ranges).chain(self.others.as_slice().iter().map(|pool| pool.amount.kind()))
+    /// Refuses resources with a kind that the catalogue lacks.
+    #[inline]
+    pub(crate) fn check_kinds(&self, catalogue: &Catalogue) -> Result<()> {
+        let mut beyond = self.scalars.thousandths().iter().enumerate().skip(catalogue.scalar_count());
+        if let Some((index, _)) = beyond.find(|&(_, &amount)| amount > 0) {
+            catalogue.check(Kind::Scalar(ScalarKind(index as u8)))?;
+        }
+        if !self.ranges.is_empty() {
+            catalogue.check(Kind::Ranges(INLINE))?;
+        }
+        self.others.as_slice().iter().try_for_each(|pool| catalogue.check(pool.amount.kind()))
     }
 
     /// The roles that have a reservation here, each once.

@@ -54,12 +54,18 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn type_name(self) -> &'static str {
+    /// The place of its type among the three, and its own among the kinds of that type.
+    #[inline]
+    fn indices(self) -> (usize, u8) {
         match self {
-            Self::Scalar(_) => "a scalar",
-            Self::Ranges(_) => "ranges",
-            Self::Set(_) => "a set",
+            Self::Scalar(kind) => (0, kind.0),
+            Self::Ranges(kind) => (1, kind.0),
+            Self::Set(kind) => (2, kind.0),
         }
+    }
+
+    fn type_name(self) -> &'static str {
+        ["a scalar", "ranges", "a set"][self.indices().0]
     }
 }
 
@@ -70,7 +76,8 @@ impl Kind {
 #[derive(Clone, Debug, Default)]
 pub struct Catalogue {
     kinds: Vec<(Box<str>, Kind)>,
-    scalars: usize,
+    /// How many kinds there are of each type.
+    counts: [usize; 3],
 }
 
 impl Catalogue {
@@ -102,7 +109,7 @@ impl Catalogue {
     /// How many scalar kinds there are.
     #[inline]
     pub fn scalar_count(&self) -> usize {
-        self.scalars
+        self.counts[0]
     }
 
     pub(crate) fn find_scalar(&self, name: &str) -> Option<ScalarKind> {
@@ -116,8 +123,14 @@ impl Catalogue {
         self.name(kind).unwrap_or("?")
     }
 
+    #[inline]
     pub(crate) fn check(&self, kind: Kind) -> Result<()> {
-        ensure!(self.name(kind).is_some(), Unknown, "{kind:?} is not in this allocator's catalogue");
+        let (type_index, index) = kind.indices();
+        ensure!(
+            usize::from(index) < self.counts[type_index],
+            Unknown,
+            "{kind:?} is not in this allocator's catalogue"
+        );
         Ok(())
     }
 
@@ -134,16 +147,14 @@ impl Catalogue {
 
     /// Forgets the newest kinds, which nothing may refer to any more.
     pub(crate) fn truncate(&mut self, len: usize) {
-        self.scalars -= self.kinds.drain(len..).filter(|(_, kind)| matches!(kind, Kind::Scalar(_))).count();
+        self.kinds.drain(len..).for_each(|(_, kind)| self.counts[kind.indices().0] -= 1);
     }
 
     /// Returns the index of `name` among the kinds that `typed` makes.
     fn register(&mut self, name: &str, typed: impl Fn(u8) -> Kind) -> Result<u8> {
         let wanted = typed(0).type_name();
         if let Some(known) = self.find(name) {
-            let (Kind::Scalar(ScalarKind(index))
-            | Kind::Ranges(RangeKind(index))
-            | Kind::Set(SetKind(index))) = known;
+            let (_, index) = known.indices();
             ensure!(
                 known == typed(index),
                 Conflict,
@@ -153,12 +164,12 @@ impl Catalogue {
             return Ok(index);
         }
         check_word(name, "kind", ":;,|()[]{}")?;
-        let index = self.kinds.iter().filter(|(_, kind)| kind.type_name() == wanted).count();
-        ensure!(index < KINDS, Limit, "{name} is past the limit of {KINDS} kinds that are {wanted}");
-        let kind = typed(index as u8);
-        self.scalars += usize::from(matches!(kind, Kind::Scalar(_)));
-        self.kinds.push((name.into(), kind));
-        Ok(index as u8)
+        let count = &mut self.counts[typed(0).indices().0];
+        ensure!(*count < KINDS, Limit, "{name} is past the limit of {KINDS} kinds that are {wanted}");
+        let index = *count as u8;
+        *count += 1;
+        self.kinds.push((name.into(), typed(index)));
+        Ok(index)
     }
 }
 

@@ -130,7 +130,7 @@ impl TaggedRange {
 }
 
 /// Validates the input and hands it to `work` in strictly ascending order, which all that follows needs.
-#[inline]
+#[inline(always)]
 fn in_order<T>(
     ranges: &[TaggedRange],
     exact: &[u32],
