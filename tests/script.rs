@@ -134,3 +134,35 @@ fn a_failed_line_might_as_well_not_have_been_there() {
     }
     assert!(unreadable.min(refused).min(accepted) > 3000, "{unreadable}, {refused} and {accepted}");
 }
+
+#[test]
+fn a_sloppy_line_is_not_taken_for_something_else() {
+    for (line, cause) in [
+        ("agent add n attrs=rack:1", "RESOURCES is missing"),
+        ("framework add f offers=no", "ROLE is missing"),
+        ("framework update f", "offers=yes or offers=no"),
+        ("config exclude=gpus;mem", "exclude: the kind name"),
+        ("accept 1 refuse=5 cpus:1", "options come last"),
+    ] {
+        let error = Replay::default().run(line).unwrap_err();
+        assert!(error.message().contains(cause), "{line}: {error}");
+    }
+}
+
+#[test]
+fn a_part_may_name_a_role_with_an_equals_sign() {
+    let mut replay = Replay::default();
+    for line in ["framework add f a=b", "agent add n cpus(a=b):2", "offer", "accept 1 cpus(a=b):1"] {
+        replay.run(line).unwrap();
+    }
+    assert_eq!(replay.answers(), ["lease 1"]);
+}
+
+#[test]
+fn offers_that_an_update_rescinds_do_not_count_toward_overflow() {
+    let mut replay = Replay::default();
+    for line in ["framework add f *", "agent add n cpus:5e15", "offer", "agent update n cpus:4.9e15"] {
+        replay.run(line).unwrap();
+    }
+    assert_eq!(replay.answers(), ["rescind 1"]);
+}

@@ -22,6 +22,10 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
     let mut line = String::new();
     match input.take(LINE_BYTES as u64 + 1).read_line(&mut line)? {
         0 => Ok(None),
+        // A file with only such line ends would otherwise pass as one long comment.
+        _ if line.trim().contains('\r') => {
+            Err(io::Error::other("a line ends in a bare carriage return: use LF or CRLF"))
+        }
         1..=LINE_BYTES => Ok(Some(line.trim_start_matches('\u{feff}').trim().to_owned())),
         _ => Err(io::Error::other(format!("the line is past the limit of {LINE_BYTES} bytes"))),
     }

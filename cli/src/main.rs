@@ -44,10 +44,11 @@ fn main() -> ExitCode {
         (_, true) => Mode::Time,
         _ => Mode::Print,
     };
-    let status = match Player::new(mode, BufWriter::new(io::stdout().lock())).play_all(&files) {
-        Ok(status) => status,
+    let mut player = Player::new(mode, BufWriter::new(io::stdout().lock()));
+    let status = match player.play_all(&files) {
+        Ok(()) => player.status,
         // Whoever read the output has seen enough, as `head` does.
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Status::Success,
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => player.status,
         Err(cause) => {
             _ = writeln!(io::stderr(), "fairlot: cannot write the output: {cause}");
             Status::Unreadable

@@ -35,7 +35,7 @@ struct Timing {
 pub struct Player<W> {
     mode: Mode,
     output: W,
-    status: Status,
+    pub status: Status,
     /// In order of first use.
     timings: Vec<Timing>,
 }
@@ -70,12 +70,12 @@ impl<W: Write> Player<W> {
     }
 
     /// Plays every file, also after one has failed. An error is one of writing.
-    pub fn play_all(mut self, files: &[PathBuf]) -> io::Result<Status> {
+    pub fn play_all(&mut self, files: &[PathBuf]) -> io::Result<()> {
         files.iter().try_for_each(|file| self.play(file))?;
         for Timing { command, operations, elapsed } in &self.timings {
             writeln!(self.output, "{command}\t{operations}\t{}", elapsed.as_nanos())?;
         }
-        self.output.flush().map(|()| self.status)
+        self.output.flush()
     }
 
     fn play(&mut self, file: &Path) -> io::Result<()> {

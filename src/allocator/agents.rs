@@ -5,7 +5,7 @@ use crate::cluster::Agent;
 use crate::error::{Quoted, ensure};
 use crate::resources::{Pool, Stored};
 use crate::store::{Id, Slot};
-use crate::{AgentId, OfferId, Resources, Result};
+use crate::{AgentId, Resources, Result};
 
 impl<const N: usize> Engine<N> {
     pub fn add_agent(&mut self, name: &str, total: &Resources) -> Result<AgentId> {
@@ -20,15 +20,14 @@ impl<const N: usize> Engine<N> {
     pub fn update_agent(&mut self, agent: AgentId, total: &Resources) -> Result<Vec<Event>> {
         let ledger = &self.cluster.ledger;
         let (agent, total) = (ledger.agents.find(agent)?, self.admit_total(total)?);
-        let mut held = ledger.agents[agent].held();
-        let fits = total.contains(&held);
-        let overdraft = if fits { Default::default() } else { held.summed() };
-        ledger.check_booking(Some(agent), &[total.summed(), overdraft], &self.catalogue)?;
-        let mut events = Vec::new();
-        if !fits {
-            events = self.rescind(&self.offers_on(agent));
-            held = self.cluster.ledger.agents[agent].held();
+        let (mut held, mut offers) = (ledger.agents[agent].held(), Vec::new());
+        if !total.contains(&held) {
+            offers = ledger.offers_on(agent);
+            held = ledger.held_without(agent, &offers);
         }
+        let overdraft = if total.contains(&held) { Default::default() } else { held.summed() };
+        ledger.check_booking(Some(agent), &[total.summed(), overdraft], &self.catalogue)?;
+        let events = self.rescind(&offers);
         self.set_total(agent, total, held);
         Ok(events)
     }
@@ -45,8 +44,9 @@ impl<const N: usize> Engine<N> {
 
     pub fn set_agent_active(&mut self, agent: AgentId, active: bool) -> Result<Vec<Event>> {
         let agent = self.cluster.ledger.agents.find(agent)?;
-        let events = if active { Vec::new() } else { self.rescind(&self.offers_on(agent)) };
-        self.amend(agent, |agent| agent.active = active);
+        let events = if active { Vec::new() } else { self.rescind(&self.cluster.ledger.offers_on(agent)) };
+        self.cluster.set_active(agent, active);
+        self.offers.review_agent(&mut self.cluster, agent);
         Ok(events)
     }
 
@@ -73,11 +73,6 @@ impl<const N: usize> Engine<N> {
         Ok(())
     }
 
-    /// The open offers on an agent, oldest first.
-    pub fn offers_on(&self, agent: Slot) -> Vec<OfferId> {
-        self.cluster.ledger.oldest_first(self.cluster.ledger.by_agent.items(agent))
-    }
-
     fn admit_total(&self, total: &Resources) -> Result<Stored<N>> {
         if total.has_reservations() {
             self.cluster.roles.tree.check_room(total.owners())?;
@@ -87,14 +82,7 @@ impl<const N: usize> Engine<N> {
 
     fn set_total(&mut self, agent: Slot, total: Stored<N>, held: Stored<N>) {
         self.learn_kinds();
-        self.amend(agent, |agent| {
-            agent.total = total;
-            agent.rebalance(held);
-        });
-    }
-
-    fn amend(&mut self, agent: Slot, change: impl FnOnce(&mut Agent<N>)) {
-        self.cluster.amend(agent, change);
-        self.offers.review_agent(&self.cluster, agent);
+        self.cluster.set_total(agent, total, held);
+        self.offers.review_agent(&mut self.cluster, agent);
     }
 }

@@ -63,6 +63,11 @@ impl<const N: usize> Engine<N> {
             Invalid,
             "the offer timeout must be above zero"
         );
+        config
+            .exclude
+            .iter()
+            .try_for_each(|name| Catalogue::check_name(name))
+            .map_err(|cause| cause.within("exclude"))?;
         let mut catalogue = Catalogue::default();
         let min_offer = config.min_offer.as_ref().map(|text| MinOffer::parse(text, &mut catalogue));
         let min_offer = min_offer.transpose().map_err(|cause| cause.within("min-offer"))?.unwrap_or_default();

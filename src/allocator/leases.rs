@@ -146,18 +146,17 @@ impl<const N: usize> Engine<N> {
         let events =
             if fits { Vec::new() } else { self.rescind(&self.offers_in_the_way(agent, &resources)?) };
         let lease = self.cluster.adopt(agent, subscription, resources);
-        self.offers.review_agent(&self.cluster, agent);
+        self.offers.review_agent(&mut self.cluster, agent);
         Ok((self.cluster.ledger.lease(lease), events))
     }
 
     /// The offers that must go for an agent to take on `wanted`: those that have its ports or items, then
     /// the oldest that have something still lacking. If even that is not enough, all of them.
     fn offers_in_the_way(&self, slot: Slot, wanted: &Stored<N>) -> Result<Vec<OfferId>> {
-        let (ledger, offers) = (&self.cluster.ledger, self.offers_on(slot));
+        let (ledger, offers) = (&self.cluster.ledger, self.cluster.ledger.offers_on(slot));
         let offered = |offer: &OfferId| &ledger.holdings[offer.slot()].resources;
         let agent = &ledger.agents[slot];
-        let mut leased = agent.held();
-        offers.iter().for_each(|offer| leased.subtract(offered(offer)));
+        let leased = ledger.held_without(slot, &offers);
         let shared_unit = |other: &ResourcesView| self.catalogue.repeated_unit::<[i64]>(&[wanted, other]);
         if let Some(unit) = shared_unit(&leased) {
             return Err(error!(Conflict, "{unit} of the agent {} is already leased", Quoted(&agent.name)));

@@ -188,8 +188,8 @@ impl<const N: usize> Engine<N> {
     pub fn agent_standing(&self, id: AgentId) -> Result<AgentStanding> {
         let ledger = &self.cluster.ledger;
         let slot = ledger.agents.find(id)?;
-        let (agent, offers, mut offered) = (&ledger.agents[slot], self.offers_on(slot), Resources::new());
-        offers.iter().for_each(|offer| offered.add(&ledger.holdings[offer.slot()].resources));
+        let (agent, offers) = (&ledger.agents[slot], ledger.offers_on(slot));
+        let leased = ledger.held_without(slot, &offers);
         Ok(AgentStanding {
             name: agent.name.to_string(),
             active: agent.active,
@@ -197,8 +197,8 @@ impl<const N: usize> Engine<N> {
             attributes: agent.attributes.clone(),
             total: agent.total.resized(),
             free: agent.free.resized(),
-            leased: agent.held().beyond(&offered),
-            offered,
+            offered: agent.held().beyond(&leased),
+            leased: leased.resized(),
             offers,
             leases: ledger.oldest_first(ledger.by_agent.items(slot)),
         })

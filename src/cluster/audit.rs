@@ -146,3 +146,44 @@ impl<const N: usize> Cluster<N> {
         Ok((kept, promised))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ErrorKind, Fairness, Quota, Role};
+
+    /// One agent with one lease, all in slot 0, held under a role with a guarantee.
+    fn books() -> Result<(Cluster<4>, Catalogue)> {
+        let (mut cluster, mut catalogue) = (Cluster::new(Fairness::Unreserved), Catalogue::default());
+        let (role, total) = (Role::new("web")?, catalogue.parse("cpus:4;cpus(web):2;ports:[80-81]")?);
+        let quota = Quota { guarantee: catalogue.parse_bounds("cpus:5")?, ..Quota::default() };
+        cluster.roles.set_quota(&role, &quota, &catalogue)?;
+        cluster.frameworks.add("f", &[role], &mut cluster.roles)?;
+        cluster.ledger.add_agent("a")?;
+        cluster.set_total(0, total.resized(), Stored::default());
+        let holding = cluster.adopt(0, 0, catalogue.parse("cpus:1;ports:[80]")?.resized());
+        cluster.ledger.lease(holding);
+        Ok((cluster, catalogue))
+    }
+
+    #[test]
+    fn the_audit_names_each_kind_of_damage() -> Result<()> {
+        type Damage = fn(&mut Cluster<4>);
+        let damages: [(Damage, &str); 6] = [
+            (|cluster| cluster.ledger.agents[0].free.scalars.0[0] -= 1, "is not its total"),
+            (|cluster| cluster.ledger.agents[0].free = cluster.ledger.agents[0].total.clone(), "held twice"),
+            (|cluster| cluster.ledger.totals.free.0[0] += 1, "the cluster's totals"),
+            (|cluster| cluster.frameworks.forest.credit(0, &[1]), "the share of framework"),
+            (|cluster| cluster.roles.tree.forest.credit(0, &[1]), "the role web holds"),
+            (|cluster| cluster.roles.kept.0[0] += 1, "the guarantees keep"),
+        ];
+        for (damage, expected) in damages {
+            let (mut cluster, catalogue) = books()?;
+            cluster.audit(&catalogue)?;
+            damage(&mut cluster);
+            let error = cluster.audit(&catalogue).unwrap_err();
+            assert!(error.kind() == ErrorKind::Corrupt && error.message().contains(expected), "{error}");
+        }
+        Ok(())
+    }
+}

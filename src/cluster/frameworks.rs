@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Roles;
 use crate::drf::Forest;
 use crate::error::{Quoted, ensure, error};
-use crate::store::{Slot, Table};
+use crate::store::{BitSet, Slot, Table};
 use crate::{FrameworkId, Result, Role, RoleId, limits};
 
 /// The lane of the subscriptions that would take an offer.
@@ -36,6 +36,9 @@ pub(crate) struct Frameworks {
     pub subscriptions: Table<Subscription>,
     /// One flat tree for each role that has subscribers.
     pub forest: Forest,
+    /// The subscriptions that would take an offer.
+    pub willing: BitSet,
+    pub willing_count: usize,
     by_name: HashMap<Arc<str>, FrameworkId>,
 }
 
@@ -79,7 +82,7 @@ impl Frameworks {
         });
     }
 
-    /// Removes a framework that holds nothing.
+    /// Removes a deactivated framework that holds nothing.
     pub fn remove(&mut self, framework: Slot, roles: &mut Roles) {
         let Framework { name, subscriptions, .. } = std::mem::take(&mut self.table[framework]);
         for slot in subscriptions.into_values() {
@@ -116,7 +119,13 @@ impl Frameworks {
         let Subscription { framework, node, suppressed, .. } = self.subscriptions[subscription];
         let framework = &self.table[framework];
         let willing = framework.active && framework.takes_offers && !suppressed;
-        let was_willing = self.forest.lanes(node) != 0;
+        let was_willing = self.willing.contains(subscription);
+        if willing {
+            self.willing.insert(subscription)
+        } else {
+            self.willing.remove(subscription)
+        }
+        self.willing_count = self.willing_count + usize::from(willing) - usize::from(was_willing);
         self.forest.list(node, u64::from(willing) << WILLING);
         willing && !was_willing
     }

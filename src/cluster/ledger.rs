@@ -7,7 +7,7 @@ use super::Attributes;
 use crate::error::{Quoted, ensure};
 use crate::resources::{Stored, Vector};
 use crate::store::{Chains, Id, Slot, Table};
-use crate::{AgentId, Catalogue, LeaseId, Result, Scalars, limits};
+use crate::{AgentId, Catalogue, LeaseId, OfferId, Result, Scalars, limits};
 
 #[derive(Default)]
 #[repr(C)] // What offers and answers need comes first, and shares cache lines.
@@ -32,8 +32,18 @@ impl<const N: usize> Agent<N> {
         })
     }
 
+    /// Counts resources as held, whether or not they are free.
+    pub(super) fn take_on(&mut self, resources: &Stored<N>) {
+        if self.free.contains(resources) {
+            return self.free.subtract(resources);
+        }
+        let mut held = self.overdraft.take().map_or_else(|| self.held(), |held| *held);
+        held.add(resources);
+        self.rebalance(held);
+    }
+
     /// Works out what is free, after a change of the total or of what is held.
-    pub fn rebalance(&mut self, held: Stored<N>) {
+    pub(super) fn rebalance(&mut self, held: Stored<N>) {
         if self.total.contains(&held) {
             self.free.assign(&self.total);
             self.free.subtract(&held);
@@ -238,6 +248,20 @@ impl<const N: usize> Ledger<N> {
         let (agent, mut held) = (*agent, self.agents[*agent].held());
         held.subtract(&std::mem::take(resources));
         self.amend(agent, |agent| agent.rebalance(held));
+    }
+
+    /// The open offers on an agent, oldest first.
+    pub fn offers_on(&self, agent: Slot) -> Vec<OfferId> {
+        // An overdrawn agent has none, however many leases there are to look through.
+        let may_have_offers = self.agents[agent].overdraft.is_none();
+        self.oldest_first(self.by_agent.items(agent).take_while(|_| may_have_offers))
+    }
+
+    /// What an agent holds apart from `offers`.
+    pub fn held_without(&self, agent: Slot, offers: &[OfferId]) -> Stored<N> {
+        let mut held = self.agents[agent].held();
+        offers.iter().for_each(|offer| held.subtract(&self.holdings[offer.slot()].resources));
+        held
     }
 
     /// The offers, or the leases, among `holdings`, oldest first.

@@ -10,8 +10,8 @@ mod roles;
 pub use attributes::Attributes;
 pub(crate) use frameworks::{Frameworks, Subscription};
 pub(crate) use ledger::{Agent, Holding, Ledger};
-pub(crate) use quota::Allowance;
 pub use quota::Quota;
+pub(crate) use quota::{Allowance, Headroom};
 pub use roles::Fairness;
 pub(crate) use roles::Roles;
 
@@ -61,10 +61,8 @@ impl<const N: usize> Cluster<N> {
     /// Records a holding for work that already runs, whether or not its agent has the resources free.
     pub fn adopt(&mut self, agent: Slot, subscription: Slot, resources: Stored<N>) -> Slot {
         charge(&mut self.roles, &mut self.frameworks, subscription, &resources, Timing::OnSettling);
-        self.roles.loosen(self.frameworks.subscriptions[subscription].role);
-        let mut held = self.ledger.agents[agent].held();
-        held.add(&resources);
-        self.ledger.amend(agent, |agent| agent.rebalance(held));
+        self.roles.loosen();
+        self.ledger.amend(agent, |agent| agent.take_on(&resources));
         let holding = self.ledger.open(agent, subscription);
         self.ledger.holdings[holding].resources = resources;
         holding
@@ -81,12 +79,20 @@ impl<const N: usize> Cluster<N> {
         self.ledger.give_back(holding);
     }
 
-    /// Changes an agent in any way, and keeps the totals and the roles' reservations in step.
-    pub fn amend(&mut self, agent: Slot, change: impl FnOnce(&mut Agent<N>)) {
+    pub fn set_active(&mut self, agent: Slot, active: bool) {
+        self.ledger.amend(agent, |agent| agent.active = active);
+        self.roles.loosen();
+    }
+
+    /// Replaces the total of an agent, of which `held` is offered or leased.
+    pub fn set_total(&mut self, agent: Slot, total: Stored<N>, held: Stored<N>) {
         self.roles.drop_reservations(&self.ledger.agents[agent].total);
-        self.ledger.amend(agent, change);
+        self.ledger.amend(agent, |agent| {
+            agent.total = total;
+            agent.rebalance(held);
+        });
         self.roles.add_reservations(&self.ledger.agents[agent].total);
-        self.roles.loosened |= self.roles.has_quotas();
+        self.roles.loosen();
     }
 
     /// What shares are fractions of: across roles, and within one.

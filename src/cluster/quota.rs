@@ -5,7 +5,7 @@ use crate::error::ensure;
 use crate::limits::KINDS;
 use crate::resources::{Kind, ScalarKind, Vector};
 use crate::store::Slot;
-use crate::{Bounds, Catalogue, Quantity, Result, Role};
+use crate::{Bounds, Catalogue, Quantity, Result, Role, Scalars};
 
 /// What a role's subtree is assured of, and what it may not pass. The default is neither.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +38,11 @@ impl Account {
         self.kept - self.below
     }
 
+    /// What the limit leaves.
+    fn left(&self) -> Option<i64> {
+        self.limit.map(|limit| (limit.0 - self.consumed).max(0))
+    }
+
     fn is_idle(&self) -> bool {
         self.guarantee.is_none() && self.limit.is_none() && self.promised_below == 0
     }
@@ -64,7 +69,28 @@ pub(crate) struct Allowance<const N: usize> {
     pub claim: Vector<N>,
 }
 
+/// What one role's own quota means for all the roles in its subtree.
+pub(crate) struct Headroom<const N: usize> {
+    /// What its limit leaves.
+    pub left: Vector<N>,
+    /// The part of that which no guarantee under it keeps.
+    pub unkept: Vector<N>,
+    /// What its guarantee still owes, beyond those under it.
+    pub slack: Vector<N>,
+}
+
 impl Roles {
+    pub fn headroom<const N: usize>(&self, role: Slot) -> Headroom<N> {
+        let (mut left, mut unkept, mut slack) = ([i64::MAX; N], [i64::MAX; N], [0; N]);
+        for (kind, account) in self.tree[role].data.accounts.iter().enumerate().take(N) {
+            slack[kind] = account.slack();
+            if let Some(room) = account.left() {
+                (left[kind], unkept[kind]) = (room, (room - account.below).max(0));
+            }
+        }
+        Headroom { left: Scalars(left), unkept: Scalars(unkept), slack: Scalars(slack) }
+    }
+
     pub fn quota(&self, role: Slot) -> Quota {
         let mut quota = Quota::default();
         for (kind, account) in (0..).map(ScalarKind).zip(&self.tree[role].data.accounts) {
@@ -129,9 +155,13 @@ impl Roles {
 
         let had_quota = std::mem::replace(&mut self.tree[role].data.has_quota, has_quota);
         self.quotas = self.quotas + usize::from(has_quota) - usize::from(had_quota);
-        self.loosen(role);
         self.loosened = true;
-        self.loosened_subtrees.insert(role);
+        if has_quota {
+            self.reckoned.insert(role);
+        } else {
+            self.reckoned.remove(role);
+            self.tree.forest.route(self.tree[role].node, None);
+        }
     }
 
     /// Brings the accounts of a role and its ancestors up to date with what they consume.
@@ -141,6 +171,9 @@ impl Roles {
             next = self.tree[role].parent;
             if self.tree[role].data.accounts.is_empty() {
                 continue;
+            }
+            if self.tree[role].data.has_quota {
+                self.reckoned.insert(role);
             }
             let consumed = self.consumed(role);
             for ((account, consumed), rise) in
@@ -163,14 +196,14 @@ impl Roles {
         role: Slot,
         mut spend: impl FnMut(&Role, &mut Vector<N>),
     ) -> Allowance<N> {
-        let (mut room, mut claim) = (crate::Scalars([i64::MAX; N]), Vector::default());
+        let (mut room, mut claim) = (Scalars([i64::MAX; N]), Vector::default());
         for path in self.tree.line(role).map(|role| &self.tree[role]) {
             spend(&path.role, &mut room);
             for ((account, room), claim) in path.data.accounts.iter().zip(&mut room.0).zip(&mut claim.0) {
                 *claim += account.slack();
-                if let Some(Quantity(limit)) = account.limit {
+                if let Some(left) = account.left() {
                     let kept_for_others = account.kept - *claim;
-                    *room = ((limit - account.consumed).max(0) - kept_for_others).clamp(0, *room);
+                    *room = (left - kept_for_others).clamp(0, *room);
                 }
             }
         }

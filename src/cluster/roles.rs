@@ -66,8 +66,8 @@ pub(crate) struct Roles {
     pub(super) promised: Scalars,
     /// Whether quota may allow anybody more than when the offer cycle last looked.
     pub loosened: bool,
-    /// The subtrees in which a role's own room or claim may have grown since then.
-    pub loosened_subtrees: BitSet,
+    /// The roles with a quota whose accounts have changed since then.
+    pub reckoned: BitSet,
 }
 
 impl Roles {
@@ -78,6 +78,12 @@ impl Roles {
     #[inline]
     pub fn has_quotas(&self) -> bool {
         self.quotas > 0
+    }
+
+    /// Whether any guarantee is unmet.
+    #[inline]
+    pub fn keeps_anything(&self) -> bool {
+        self.has_quotas() && !self.kept.is_empty()
     }
 
     /// Charges a client `resources`, whose scalars come to `whole`.
@@ -114,7 +120,7 @@ impl Roles {
         self.reckon(role);
         // Even taking can loosen: a guarantee met out of an ancestor's reservation frees what was kept for it.
         if sign < 0 || borrows {
-            self.loosen(role);
+            self.loosen();
         }
     }
 
@@ -156,19 +162,12 @@ impl Roles {
     fn reserve(&mut self, role: Slot, kind: usize, change: i64) {
         self.tree.climb(role, |path| path.data.reservations.get_or_insert_default().total.0[kind] += change);
         self.reckon(role);
-        self.loosen(role);
     }
 
-    /// Notes that the surplus may have grown, and the rooms and claims that depend on `role`.
-    pub fn loosen(&mut self, role: Slot) {
-        if !self.has_quotas() {
-            return;
-        }
-        self.loosened = true;
-        let line = self.tree.line(role);
-        if let Some(highest) = line.filter(|&role| self.tree[role].data.has_quota).last() {
-            self.loosened_subtrees.insert(highest);
-        }
+    /// Notes that quota may allow somebody more.
+    #[inline]
+    pub(super) fn loosen(&mut self) {
+        self.loosened |= self.has_quotas();
     }
 
     pub fn reservations(&self, role: Slot) -> Reservations {

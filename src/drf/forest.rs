@@ -4,11 +4,11 @@
 //! cycle keep one order for as long as it serves one agent.
 //!
 //! A leaf is listed in any of 64 *lanes*, and a search looks at one lane. So those that a search
-//! cannot want cost it nothing.
+//! cannot want cost it nothing. A node may close or divert any lane but the first, for its whole subtree.
 
 use std::{iter, mem};
 
-use super::group::{Group, Lanes};
+use super::group::{Group, Lanes, Routing};
 use super::share::{Share, Weight};
 use super::tournament::{Entry, Seat};
 use crate::limits::KINDS;
@@ -35,7 +35,7 @@ enum Keying {
 struct Node {
     weight: Weight,
     inverse_weight: f64,
-    /// For an inner node, the lanes that any child is listed in.
+    /// Where its group lists it.
     lanes: Lanes,
     /// What the node stands for, in its user's terms.
     owner: Slot,
@@ -49,6 +49,9 @@ struct Node {
     dominant: u8,
     /// What the subtree holds.
     held: [i64; KINDS],
+    /// The lanes that a leaf was put in, or that list any child.
+    inside: Lanes,
+    routing: Option<Box<Routing>>,
 }
 
 /// What shares are fractions of.
@@ -65,6 +68,8 @@ pub(crate) struct Forest {
     nodes: Table<Node>,
     groups: Table<Group>,
     totals: Totals,
+    /// Lanes that the tops of the trees do not keep.
+    inner_lanes: Lanes,
     moved: Vec<Slot>,
     /// Groups whose members have changed, and whose tournaments are void until they are ranked again.
     unranked: BitSet,
@@ -99,6 +104,8 @@ impl Forest {
             held: [0; KINDS],
             charges: 0,
             lanes: 0,
+            inside: 0,
+            routing: None,
             weight: Weight::ONE,
             inverse_weight: 1.0,
             group,
@@ -118,11 +125,11 @@ impl Forest {
 
     /// Makes a leaf an inner node, whose one child takes over its holdings, charges and lanes.
     pub fn split(&mut self, leaf: Slot, name: &str) -> Slot {
-        let Node { charges, lanes, owner, held, .. } = self.nodes[leaf];
+        let Node { charges, inside, owner, held, .. } = self.nodes[leaf];
         let group = self.branch(leaf);
         let child = self.add(group, name, owner);
         (self.nodes[child].charges, self.nodes[child].held) = (charges, held);
-        self.list(child, lanes);
+        self.list(child, inside);
         child
     }
 
@@ -145,17 +152,36 @@ impl Forest {
     /// Puts a leaf in exactly these lanes, at once.
     pub fn list(&mut self, leaf: Slot, lanes: Lanes) {
         let mut next = Some((leaf, lanes));
-        while let Some((slot, lanes)) = next {
-            let changed = mem::replace(&mut self.nodes[slot].lanes, lanes) ^ lanes;
+        while let Some((slot, inside)) = next {
+            let node = &mut self.nodes[slot];
+            node.inside = inside;
+            let unkept = if node.parent.is_none() { self.inner_lanes } else { 0 };
+            let lanes = node.routing.as_ref().map_or(inside, |routing| routing.outside(inside)) & !unkept;
+            let changed = mem::replace(&mut node.lanes, lanes) ^ lanes;
             if changed == 0 {
                 return;
             }
-            let node = &self.nodes[slot];
             let group = &mut self.groups[node.group];
             let rank = (!self.unranked.contains(node.group)).then_some(node.rank as usize);
             ones(changed).for_each(|lane| group.list(lane, lanes >> lane & 1 == 1, rank));
             next = node.parent.map(|parent| (parent, group.occupied));
         }
+    }
+
+    /// Replaces a node's routing, at once.
+    pub fn route(&mut self, slot: Slot, routing: Option<Routing>) {
+        let node = &mut self.nodes[slot];
+        match (&mut node.routing, routing) {
+            (Some(old), Some(new)) => **old = new,
+            (old, new) => *old = new.map(Box::new),
+        }
+        let inside = node.inside;
+        self.list(slot, inside);
+    }
+
+    /// Spares the tops of the trees some lanes, as their nodes are next listed.
+    pub fn set_inner_lanes(&mut self, lanes: Lanes) {
+        self.inner_lanes = lanes;
     }
 
     fn unrank(&mut self, group: Slot) {
@@ -276,11 +302,11 @@ impl Forest {
 impl Forest {
     /// The owner of the first leaf of a lane.
     #[inline(always)]
-    pub fn first(&self, mut group: Slot, lane: usize) -> Option<Slot> {
+    pub fn first(&self, mut group: Slot, mut lane: usize) -> Option<Slot> {
         loop {
             let node = self.nodes.at(self.groups[group].lane(lane)?.leader)?;
             let Some(children) = node.children else { return Some(node.owner) };
-            group = children;
+            (group, lane) = (children, node.lane_inside(lane));
         }
     }
 
@@ -297,15 +323,25 @@ impl Forest {
             .or_else(|| self.search(top, lane, &mut |owner| (owner != first).then(|| answer(owner))?))
     }
 
-    /// [`find_map`](Self::find_map) over one node's subtree.
+    /// [`find_map`](Self::find_map) over a lane inside one node, whatever its own routing.
     #[inline]
-    pub fn find_map_under<T>(
+    pub fn find_map_inside<T>(
         &self,
         node: Slot,
         lane: usize,
         answer: &mut impl FnMut(Slot) -> Option<T>,
     ) -> Option<T> {
-        let node = Some(&self.nodes[node]).filter(|node| node.lanes >> lane & 1 == 1)?;
+        let node = Some(&self.nodes[node]).filter(|node| node.inside >> lane & 1 == 1)?;
+        self.search_inside(node, lane, answer)
+    }
+
+    #[inline(always)]
+    fn search_inside<T>(
+        &self,
+        node: &Node,
+        lane: usize,
+        answer: &mut impl FnMut(Slot) -> Option<T>,
+    ) -> Option<T> {
         match node.children {
             Some(children) => self.search(children, lane, answer),
             None => answer(node.owner),
@@ -315,10 +351,10 @@ impl Forest {
     #[inline(never)]
     fn search<T>(&self, group: Slot, lane: usize, answer: &mut impl FnMut(Slot) -> Option<T>) -> Option<T> {
         let group = &self.groups[group];
-        group
-            .lane(lane)?
-            .tournament
-            .find_map(&group.seats, &mut |seat| self.find_map_under(seat.node, lane, answer))
+        group.lane(lane)?.tournament.find_map(&group.seats, &mut |seat| {
+            let node = &self.nodes[seat.node];
+            self.search_inside(node, node.lane_inside(lane), answer)
+        })
     }
 
     /// In a tree of one level, the owner of the first leaf of a lane that is `eligible`.
@@ -383,10 +419,6 @@ impl Forest {
         self.nodes[node].charges
     }
 
-    pub fn lanes(&self, node: Slot) -> Lanes {
-        self.nodes[node].lanes
-    }
-
     pub fn weight(&self, node: Slot) -> Weight {
         self.nodes[node].weight
     }
@@ -409,6 +441,11 @@ impl Forest {
 }
 
 impl Node {
+    #[inline(always)]
+    fn lane_inside(&self, lane: usize) -> usize {
+        if lane == 0 { 0 } else { self.routing.as_ref().map_or(lane, |routing| routing.inside(lane)) }
+    }
+
     #[inline]
     fn mark(&mut self, slot: Slot, moved: &mut Vec<Slot>) {
         if self.keying == Keying::Current {

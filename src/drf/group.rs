@@ -9,6 +9,28 @@ use crate::store::{Slot, ones};
 /// A set of lanes, one bit each.
 pub(crate) type Lanes = u64;
 
+/// How a node's place in its own group's lanes follows from the lanes inside it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Routing {
+    /// The other lanes end here.
+    pub open: Lanes,
+    /// Disjoint sets of lanes, each of which goes on inside as one other lane.
+    pub detours: [(Lanes, usize); 3],
+}
+
+impl Routing {
+    pub(super) fn outside(&self, inside: Lanes) -> Lanes {
+        let divert = |lanes: Lanes, &(diverted, via): &(Lanes, usize)| {
+            if inside >> via & 1 == 1 { lanes | diverted } else { lanes & !diverted }
+        };
+        self.detours.iter().fold(inside, divert) & self.open
+    }
+
+    pub(super) fn inside(&self, lane: usize) -> usize {
+        self.detours.iter().find(|(diverted, _)| diverted >> lane & 1 == 1).map_or(lane, |&(_, via)| via)
+    }
+}
+
 /// A slot that no node has.
 const NOBODY: Slot = Slot::MAX;
 

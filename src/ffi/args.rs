@@ -126,7 +126,8 @@ pub(super) fn unknown_value(value: u32, name: &str) -> Error {
 
 /// Copies a struct that begins with its size as a `u32`. The caller vouches that any bytes make a valid `T`.
 ///
-/// A newer program's longer struct passes if it leaves all that this library does not know at zero.
+/// A newer program's longer struct passes if it leaves all that this library does not know at zero. No
+/// struct has grown yet. One that does must take its first size as the least, and zero what is not given.
 pub(super) unsafe fn sized<T>(pointer: *const T, name: &str) -> Result<T> {
     const MOST: usize = 4096;
     check_pointer(pointer, name)?;

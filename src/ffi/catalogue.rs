@@ -263,7 +263,9 @@ pub unsafe extern "C" fn fairlot_catalogue_print(
     unsafe {
         give_text(buffer, capacity, length, error, || {
             let resources = fairlot_resources::read(resources, "resources")?;
-            enter(catalogue, |catalogue| Ok(catalogue.display(resources).to_string()))
+            enter(catalogue, |catalogue| {
+                resources.check_kinds(catalogue).map(|()| catalogue.display(resources).to_string())
+            })
         })
     }
 }

@@ -72,7 +72,8 @@ impl<T: Copy> Buffer<T> {
     pub unsafe fn apart_from<const N: usize>(&mut self, others: [Extent; N], name: &str) -> Result<&mut [T]> {
         let own = Extent::of(ptr::slice_from_raw_parts(self.start, self.capacity));
         ensure!(!others.iter().any(|other| own.overlaps(other)), Invalid, "`{name}` overlaps another array");
-        // SAFETY: `new` checked it, and nothing else that is borrowed shares a byte with it.
+        // SAFETY: `new` checked it, and nothing else that is borrowed shares a byte with it. It may be
+        // uninitialised, but the kernels only write to it, and `T` has no invalid values.
         Ok(unsafe { slice::from_raw_parts_mut(self.start, self.capacity) })
     }
 }

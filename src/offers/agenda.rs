@@ -12,9 +12,19 @@ type Position = u32;
 
 const GONE: Slot = Slot::MAX;
 
+/// An agent, and what about its total bears on a visit.
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    pub agent: Slot,
+    /// Whether it has reservations.
+    pub reserved: bool,
+    /// Whether it has neither kind of the default minimum offer.
+    pub unusual: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Agenda {
-    agents: Vec<Slot>,
+    visits: Vec<Visit>,
     /// By agent.
     positions: Vec<Position>,
     gone: usize,
@@ -23,8 +33,8 @@ pub(crate) struct Agenda {
     bound: BitSet,
     /// Set aside until a framework becomes willing.
     unwanted: BitSet,
-    /// Agents that may yield an offer even when no role can use ordinary unreserved resources.
-    special: BitSet,
+    /// Agents with reservations, which may yield an offer when no role can take what is unreserved.
+    reserved: BitSet,
     /// Whether anything was woken since the last cycle began.
     news: bool,
     shuffle: Option<Shuffle>,
@@ -33,7 +43,7 @@ pub(crate) struct Agenda {
 struct Shuffle {
     state: u64,
     /// This cycle's order.
-    order: Vec<Position>,
+    order: Vec<(u64, Position)>,
 }
 
 impl Agenda {
@@ -45,38 +55,39 @@ impl Agenda {
         if self.positions.len() <= agent as usize {
             self.positions.resize(agent as usize + 1, 0);
         }
-        self.positions[agent as usize] = self.agents.len() as Position;
-        self.agents.push(agent);
+        self.positions[agent as usize] = self.visits.len() as Position;
+        self.visits.push(Visit { agent, reserved: false, unusual: false });
     }
 
     pub fn remove(&mut self, agent: Slot) {
         let position = self.position(agent);
         [&mut self.due, &mut self.bound, &mut self.unwanted].into_iter().for_each(|set| set.remove(position));
-        self.agents[position as usize] = GONE;
+        self.visits[position as usize].agent = GONE;
         self.gone += 1;
-        if 2 * self.gone > self.agents.len() {
+        if 2 * self.gone > self.visits.len() {
             self.compact();
         }
     }
 
     fn compact(&mut self) {
-        let mut sets = [&mut self.due, &mut self.bound, &mut self.unwanted, &mut self.special];
+        let mut sets = [&mut self.due, &mut self.bound, &mut self.unwanted, &mut self.reserved];
         let old = sets.each_mut().map(|set| mem::take(*set));
-        let remaining = (0..).zip(&self.agents).filter(|&(_, &agent)| agent != GONE);
-        for (position, (former, &agent)) in (0..).zip(remaining) {
-            self.positions[agent as usize] = position;
+        let remaining = (0..).zip(&self.visits).filter(|(_, visit)| visit.agent != GONE);
+        for (position, (former, visit)) in (0..).zip(remaining) {
+            self.positions[visit.agent as usize] = position;
             sets.iter_mut()
                 .zip(&old)
                 .filter(|(_, old)| old.contains(former))
                 .for_each(|(set, _)| set.insert(position));
         }
-        self.agents.retain(|&agent| agent != GONE);
+        self.visits.retain(|visit| visit.agent != GONE);
         self.gone = 0;
     }
 
-    pub(super) fn set_special(&mut self, agent: Slot, special: bool) {
-        let position = self.position(agent);
-        if special { self.special.insert(position) } else { self.special.remove(position) }
+    pub(super) fn describe(&mut self, visit: Visit) {
+        let position = self.position(visit.agent);
+        self.visits[position as usize] = visit;
+        if visit.reserved { self.reserved.insert(position) } else { self.reserved.remove(position) }
     }
 
     #[inline]
@@ -115,35 +126,37 @@ impl Agenda {
             *state = scramble(*state);
             order.clear();
             if self.news {
-                order.extend(
-                    self.due.iter().chain(self.bound.iter().filter(|&bound| !self.due.contains(bound))),
-                );
+                // Only a reservation can loosen quota in mid-cycle, and so wake the agents that it binds.
+                let may_wake = self.reserved.next(0, None).map(|_| self.bound.without(&self.due));
                 // Sorting by a hash gives any two agents the same order whichever others are due.
-                order.sort_unstable_by_key(|&position| {
-                    scramble(*state ^ number(self.agents[position as usize]))
-                });
+                let key = |position| scramble(*state ^ number(self.visits[position as usize].agent));
+                let positions = self.due.iter().chain(may_wake.into_iter().flatten());
+                order.extend(positions.map(|position| (key(position), position)));
+                order.sort_unstable_by_key(|&(key, _)| key);
             }
         }
         mem::take(&mut self.news)
     }
 
-    /// Advances `cursor` to the next agent that is due, and says whether it is special.
+    /// Advances `cursor` to the next agent that is due.
     #[inline(always)]
-    pub(super) fn next(&mut self, cursor: &mut u32, only_special: bool) -> Option<(Slot, bool)> {
+    pub(super) fn next(&mut self, cursor: &mut u32, only_reserved: bool) -> Option<Visit> {
         let position = if self.shuffle.is_some() {
-            self.next_shuffled(cursor, only_special)?
+            self.next_shuffled(cursor, only_reserved)?
         } else {
-            *cursor = self.due.next(*cursor, only_special.then_some(&self.special))? + 1;
+            *cursor = self.due.next(*cursor, only_reserved.then_some(&self.reserved))? + 1;
             *cursor - 1
         };
-        Some((self.agents[position as usize], self.special.contains(position)))
+        Some(self.visits[position as usize])
     }
 
-    fn next_shuffled(&self, cursor: &mut u32, only_special: bool) -> Option<Position> {
-        self.shuffle.as_ref()?.order[*cursor as usize..].iter().copied().find(|&position| {
-            *cursor += 1;
-            self.due.contains(position) && (!only_special || self.special.contains(position))
-        })
+    fn next_shuffled(&self, cursor: &mut u32, only_reserved: bool) -> Option<Position> {
+        self.shuffle.as_ref()?.order[*cursor as usize..].iter().map(|&(_, position)| position).find(
+            |&position| {
+                *cursor += 1;
+                self.due.contains(position) && (!only_reserved || self.reserved.contains(position))
+            },
+        )
     }
 
     #[inline]

@@ -3,7 +3,8 @@
 use std::mem;
 
 use super::Offers;
-use super::lineup::Pass;
+use super::agenda::Visit;
+use super::lineup::{Lineup, Pass};
 use super::search::{Scratch, Search};
 use crate::cluster::Cluster;
 use crate::drf::Timing;
@@ -14,18 +15,28 @@ impl<const N: usize> Offers<N> {
     /// Makes offers and appends them to `made`.
     #[inline]
     pub fn cycle(&mut self, cluster: &mut Cluster<N>, made: &mut Vec<OfferId>) {
-        let start = made.len();
-        let mut cycle = Cycle { offers: self, cluster, made, start, loosened: false };
-        cycle.heed_loosening();
-        cycle.loosened = false;
-        let agents = &cycle.cluster.ledger.agents;
-        if cycle.offers.agenda.begin(|agent| agents.id::<AgentId>(agent).number()) {
-            cycle.cluster.settle();
+        self.heed_quota(cluster);
+        let agents = &cluster.ledger.agents;
+        if self.agenda.begin(|agent| agents.id::<AgentId>(agent).number()) {
+            cluster.settle();
+            let mut cycle = Cycle { offers: self, cluster, start: made.len(), made, offer_loosened: false };
             cycle.pass(Pass::Guarantees);
             cycle.pass(Pass::Surplus);
-            // Agents that were set aside after the loosening had their first pass before it.
-            cycle.cluster.roles.loosened |= cycle.loosened;
+            // Agents that were set aside after such an offer had their first pass before it.
+            cycle.cluster.roles.loosened |= cycle.offer_loosened;
         }
+    }
+
+    /// Catches up with the quota accounts, and returns whether they have loosened.
+    #[inline]
+    fn heed_quota(&mut self, cluster: &mut Cluster<N>) -> bool {
+        Lineup::reroute(cluster, &self.min_offer);
+        let loosened = mem::take(&mut cluster.roles.loosened);
+        if loosened {
+            self.lineup.unbench(cluster, &self.min_offer);
+            self.agenda.wake_bound();
+        }
+        loosened
     }
 }
 
@@ -36,52 +47,44 @@ struct Cycle<'a, const N: usize> {
     /// Where this cycle's offers begin in `made`.
     start: usize,
     /// Whether one of them loosened quota.
-    loosened: bool,
+    offer_loosened: bool,
 }
 
 impl<const N: usize> Cycle<'_, N> {
-    #[inline]
-    fn heed_loosening(&mut self) {
-        if mem::take(&mut self.cluster.roles.loosened) {
-            self.offers.lineup.loosen(self.cluster, &self.offers.min_offer);
-            self.offers.agenda.wake_bound();
-            self.loosened = true;
-        }
-    }
-
     #[inline(always)]
     fn pass(&mut self, pass: Pass) {
         let (mut cursor, may_join) = (0, self.made.len() > self.start);
         let has_quotas = self.cluster.roles.has_quotas();
-        let occupied = |cluster: &Cluster<N>| cluster.roles.tree.forest.occupied(cluster.roles.tree.top);
-        if occupied(self.cluster) >> pass.whole_lane() & 1 == 0 {
+        if pass.is_deserted(self.cluster) {
             return;
         }
         loop {
-            let cluster = &*self.cluster;
-            let only_special = has_quotas && {
-                let free = cluster.ledger.totals.free.resized();
-                occupied(cluster) & pass.unreserved_lanes(cluster, &self.offers.min_offer, &free) == 0
-            };
-            let Some((agent, special)) = self.offers.agenda.next(&mut cursor, only_special) else { return };
-            let any_scalar =
-                special && self.offers.min_offer.is_waived_for(&cluster.ledger.agents[agent].total);
-            if !self.has_enough(agent, any_scalar) {
-                self.offers.agenda.dismiss(agent);
+            let only_reserved = has_quotas && !self.can_serve_unreserved(pass);
+            let Some(visit) = self.offers.agenda.next(&mut cursor, only_reserved) else { return };
+            if !self.has_enough(visit) {
+                self.offers.agenda.dismiss(visit.agent);
             } else if self.is_ledger_full() {
                 return;
-            } else if special || has_quotas {
-                self.share_out(agent, any_scalar, pass, may_join);
+            } else if visit.reserved || has_quotas {
+                self.share_out(visit, pass, may_join);
             } else {
-                self.hand_over(agent);
+                self.hand_over(visit.agent);
             }
         }
+    }
+
+    /// Whether any role could still take unreserved resources, on any agent.
+    fn can_serve_unreserved(&self, pass: Pass) -> bool {
+        let (tree, free) = (&self.cluster.roles.tree, self.cluster.ledger.totals.free.resized());
+        tree.forest.occupied(tree.top)
+            & pass.unreserved_lanes(self.cluster, self.offers.min_offer.all(), &free)
+            != 0
     }
 
     /// Visits an agent that neither quota nor a reservation divides: it goes whole to the first taker.
     #[inline(always)]
     fn hand_over(&mut self, agent: Slot) {
-        let (search, scratch) = self.search(agent, false, Pass::Surplus);
+        let (search, scratch) = self.search(agent, Pass::Surplus);
         let Some(taker) = search.taker_of_all(scratch) else {
             return self.offers.agenda.set_aside(agent, false);
         };
@@ -92,43 +95,42 @@ impl<const N: usize> Cycle<'_, N> {
 
     /// Visits any agent. The order is settled only afterwards, so it stands still meanwhile.
     #[inline(never)]
-    fn share_out(&mut self, agent: Slot, any_scalar: bool, pass: Pass, may_join: bool) {
-        let mut previous = None;
-        while self.has_enough(agent, any_scalar) && !self.is_ledger_full() {
-            let (search, scratch) = self.search(agent, any_scalar, pass);
-            let taker = search.taker_of_part(previous, scratch);
-            if let Some(taker) = taker {
-                let earlier = may_join.then(|| self.earlier_offer(agent, taker)).flatten();
-                let offer = earlier.unwrap_or_else(|| self.open_offer(agent, taker));
-                self.cluster.lend(offer, Some(&self.offers.scratch.candidate), Timing::OnSettling);
-                self.offers.scratch.wanting.push(self.cluster.frameworks.subscriptions[taker].role);
-                self.heed_loosening();
-            }
-            let Offers { scratch, lineup, min_offer, .. } = &mut *self.offers;
-            scratch.wanting.drain(..).for_each(|role| lineup.list(self.cluster, min_offer, role));
-            previous = taker;
-            if taker.is_none() {
-                break;
-            }
+    fn share_out(&mut self, visit: Visit, pass: Pass, may_join: bool) {
+        let (agent, mut previous) = (visit.agent, None);
+        while self.has_enough(visit) && !self.is_ledger_full() {
+            let Offers { filters, min_offer, scratch, lineup, .. } = &mut *self.offers;
+            let search = Search { cluster: self.cluster, filters, agent, pass };
+            previous = search.taker_of_part(previous, min_offer.of(visit.unusual), scratch);
+            scratch
+                .wanting
+                .drain(..)
+                .for_each(|role| lineup.bench_if_hopeless(self.cluster, min_offer, role));
+            let Some(taker) = previous else { break };
+            let earlier = may_join.then(|| self.earlier_offer(agent, taker)).flatten();
+            let offer = earlier.unwrap_or_else(|| self.open_offer(agent, taker));
+            self.cluster.lend(offer, Some(&self.offers.scratch.candidate), Timing::OnSettling);
+            self.offer_loosened |= self.offers.heed_quota(self.cluster);
         }
         self.cluster.settle();
 
-        if !self.has_enough(agent, any_scalar) {
+        if !self.has_enough(visit) {
             self.offers.agenda.dismiss(agent);
         } else if self.fresh_offers(agent).next().is_some() {
             // Those passed over before the offer have not seen what it left.
             self.offers.agenda.wake(agent);
         } else if pass == Pass::Surplus {
-            let (search, scratch) = self.search(agent, any_scalar, pass);
+            let (search, scratch) = self.search(agent, pass);
             let willing = search.taker_of_all(scratch).is_some();
             self.offers.agenda.set_aside(agent, willing);
         }
     }
 
     #[inline(always)]
-    fn search(&mut self, agent: Slot, any_scalar: bool, pass: Pass) -> (Search<'_, N>, &mut Scratch<N>) {
-        let Offers { filters, min_offer, scratch, .. } = &mut *self.offers;
-        (Search { cluster: self.cluster, filters, min_offer, agent, any_scalar, pass }, scratch)
+    fn search(&mut self, agent: Slot, pass: Pass) -> (Search<'_, N>, &mut Scratch<N>) {
+        (
+            Search { cluster: self.cluster, filters: &self.offers.filters, agent, pass },
+            &mut self.offers.scratch,
+        )
     }
 
     #[inline(always)]
@@ -139,9 +141,9 @@ impl<const N: usize> Cycle<'_, N> {
     }
 
     #[inline(always)]
-    fn has_enough(&self, agent: Slot, any_scalar: bool) -> bool {
-        let agent = &self.cluster.ledger.agents[agent];
-        agent.active && self.offers.min_offer.admits(&agent.free, any_scalar)
+    fn has_enough(&self, visit: Visit) -> bool {
+        let agent = &self.cluster.ledger.agents[visit.agent];
+        agent.active && self.offers.min_offer.of(visit.unusual).admit(&agent.free)
     }
 
     #[inline(always)]

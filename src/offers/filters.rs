@@ -120,11 +120,15 @@ impl<const N: usize> Filters<N> {
         self.index.refusals_by_agent.newest(agent).is_some()
     }
 
-    /// Sets `refusers` to the subscriptions that refuse all of `free`, and so any part of it.
-    pub(super) fn gather(&self, agent: Slot, free: &Stored<N>, refusers: &mut BitSet) {
+    /// Sets `refusers` to the subscriptions that refuse all of `free`, and so any part of it. Returns
+    /// how many filters say so.
+    pub(super) fn gather(&self, agent: Slot, free: &Stored<N>, refusers: &mut BitSet) -> usize {
         refusers.clear();
         let covering = self.refusals_on(agent).filter(|refusal| refusal.resources.contains(free));
-        covering.for_each(|refusal| refusers.insert_all(&refusal.refusers));
+        covering
+            .inspect(|refusal| refusers.insert_all(&refusal.refusers))
+            .map(|refusal| refusal.refusers.len())
+            .sum()
     }
 
     pub(super) fn blocks(&self, agent: Slot, subscription: Slot, candidate: &Stored<N>) -> bool {

@@ -1,25 +1,30 @@
 //! Which roles each search looks at, so that one that quota holds back costs a visit nothing.
 //!
-//! Lanes may list a role that can no longer take anything: the search that finds this out corrects
-//! them. They never omit one that can, because whatever loosens quota lists the affected roles again.
-
-use std::mem;
+//! A willing role stands in the same lanes whatever its quota. Each quota then closes or diverts lanes at
+//! its own node, for its whole subtree at once. A lane may list a role that can take nothing, but never
+//! omits one that can.
 
 use super::MinOffer;
-use crate::cluster::{Allowance, Cluster};
-use crate::drf::Lanes;
+use super::min_offer::Alternatives;
+use crate::cluster::{Allowance, Cluster, Headroom};
+use crate::drf::{Lanes, Routing};
 use crate::limits::{KINDS, MIN_OFFER_ALTERNATIVES};
 use crate::resources::Vector;
 use crate::store::{BitSet, Slot};
 
 /// Roles with a framework that would take an offer. The other lanes are parts of this one.
 pub(super) const WILLING: usize = 0;
-/// Roles that a guarantee still owes something.
+/// Roles that a guarantee within the subtree still owes something.
 const CLAIMING: usize = 1;
-/// From here, one lane per kind: roles that are owed it, and could take an offer of unreserved resources.
-const CLAIMS_KIND: usize = 2;
+/// Roles that the first pass could serve, given a claim.
+const SERVABLE: usize = 2;
+/// From here, one lane per kind: servable roles that are owed it.
+const CLAIMS_KIND: usize = 3;
 /// From here, one lane per alternative of the minimum offer: roles whose limits leave room for it.
 const AFFORDS: usize = CLAIMS_KIND + KINDS;
+
+/// Searches reach these only by way of a quota, so the top of the tree need not keep them.
+pub(super) const INNER_LANES: Lanes = 1 << CLAIMING | 1 << SERVABLE;
 
 const _: () = assert!(AFFORDS + MIN_OFFER_ALTERNATIVES <= Lanes::BITS as usize);
 
@@ -31,13 +36,12 @@ pub(super) enum Pass {
 }
 
 impl Pass {
-    /// The lane of every role that this pass might serve.
-    #[inline]
-    pub fn whole_lane(self) -> usize {
-        match self {
-            Self::Guarantees => CLAIMING,
-            Self::Surplus => WILLING,
-        }
+    /// Whether this pass can serve nobody at all.
+    #[inline(always)]
+    pub fn is_deserted<const N: usize>(self, cluster: &Cluster<N>) -> bool {
+        let roles = &cluster.roles;
+        (self == Self::Guarantees && !roles.keeps_anything())
+            || roles.tree.forest.occupied(roles.tree.top) == 0
     }
 
     /// Lanes that between them list every role that this pass could serve from the unreserved `free` alone.
@@ -45,53 +49,71 @@ impl Pass {
     pub fn unreserved_lanes<const N: usize>(
         self,
         cluster: &Cluster<N>,
-        min_offer: &MinOffer,
+        alternatives: Alternatives<'_>,
         free: &Vector<N>,
     ) -> Lanes {
         match self {
             Self::Surplus if cluster.roles.has_quotas() => {
                 let mut most = cluster.surplus();
                 most.cut_to(free);
-                min_offer.covered(&most) << AFFORDS
+                alternatives.covered(&most) << AFFORDS
             }
-            _ if min_offer.covered(free) == 0 => 0,
+            _ if alternatives.covered(free) == 0 => 0,
             Self::Surplus => 1 << WILLING,
             Self::Guarantees => kinds(free) << CLAIMS_KIND,
+        }
+    }
+
+    /// Lanes that list every role under `owner` that this pass could serve from `free`, with the help of a
+    /// reservation for `owner`. Its own limit and those above it do not bind that.
+    pub fn reserved_lanes<const N: usize>(
+        self,
+        cluster: &Cluster<N>,
+        alternatives: Alternatives<'_>,
+        free: &Vector<N>,
+        owner: Slot,
+    ) -> Lanes {
+        if !cluster.roles.has_quotas() {
+            1 << WILLING
+        } else if self == Self::Guarantees && cluster.roles.allowance::<N>(owner, |_, _| ()).claim.is_empty()
+        {
+            1 << CLAIMING
+        } else {
+            alternatives.covered(free) << AFFORDS
         }
     }
 }
 
 #[derive(Default)]
 pub(super) struct Lineup {
-    /// Roles left out of the kinds' lanes only because the surplus was too small.
+    /// Roles whose claim and the surplus together came to less than any offer, until quota next loosens.
     benched: BitSet,
 }
 
 impl Lineup {
-    /// Puts a role in the lanes that it belongs in now.
-    pub fn list<const N: usize>(&mut self, cluster: &mut Cluster<N>, min_offer: &MinOffer, role: Slot) {
+    /// Puts a role in its lanes, whatever the bench says of its slot.
+    pub fn list_afresh<const N: usize>(
+        &mut self,
+        cluster: &mut Cluster<N>,
+        min_offer: &MinOffer,
+        role: Slot,
+    ) {
+        self.benched.remove(role);
+        self.list(cluster, min_offer, role);
+    }
+
+    fn list<const N: usize>(&self, cluster: &mut Cluster<N>, min_offer: &MinOffer, role: Slot) {
         let path = &cluster.roles.tree[role];
         let willing = path.client.is_some() && cluster.frameworks.any_willing(path.data.subscribers);
         let mut lanes = Lanes::from(willing) << WILLING;
         if willing && cluster.roles.has_quotas() {
-            let Allowance { room, mut claim } = cluster.roles.allowance::<N>(role, |_, _| ());
-            let affordable = min_offer.covered(&room);
-            lanes |= affordable << AFFORDS | Lanes::from(!claim.is_empty()) << CLAIMING;
-            claim.cut_to(&room);
-            if affordable != 0 && !claim.is_empty() {
-                let mut most = cluster.surplus();
-                most.add(&claim);
-                most.cut_to(&room);
-                match min_offer.covered(&most) {
-                    0 => self.benched.insert(role),
-                    _ => lanes |= kinds(&claim) << CLAIMS_KIND,
-                }
-            }
+            lanes |=
+                min_offer.all().bits() << AFFORDS | Lanes::from(!self.benched.contains(role)) << SERVABLE;
         }
         cluster.roles.tree.list(role, lanes);
     }
 
-    /// Lists every role below `parent`.
+    /// Lists and routes every role below `parent`.
     pub fn list_under<const N: usize>(
         &mut self,
         cluster: &mut Cluster<N>,
@@ -99,28 +121,65 @@ impl Lineup {
         parent: Option<Slot>,
     ) {
         for child in Vec::from_iter(cluster.roles.tree.children(parent)) {
-            self.list(cluster, min_offer, child);
+            self.list_afresh(cluster, min_offer, child);
+            if cluster.roles.tree[child].data.has_quota {
+                route(cluster, min_offer, child);
+            }
             self.list_under(cluster, min_offer, Some(child));
         }
     }
 
-    /// Lists again the roles that quota may now allow more.
-    pub fn loosen<const N: usize>(&mut self, cluster: &mut Cluster<N>, min_offer: &MinOffer) {
-        let mut subtrees = mem::take(&mut cluster.roles.loosened_subtrees);
-        for role in subtrees.iter() {
-            self.list(cluster, min_offer, role);
-            self.list_under(cluster, min_offer, Some(role));
-        }
-        subtrees.clear();
-        cluster.roles.loosened_subtrees = subtrees;
-
-        let mut start = 0;
-        while let Some(role) = self.benched.next(start, None) {
-            self.benched.remove(role);
-            self.list(cluster, min_offer, role);
-            start = role + 1;
+    /// Brings the lanes up to date with the quotas whose accounts have changed.
+    #[inline]
+    pub fn reroute<const N: usize>(cluster: &mut Cluster<N>, min_offer: &MinOffer) {
+        while let Some(role) = cluster.roles.reckoned.pop() {
+            route(cluster, min_offer, role);
         }
     }
+
+    /// Leaves a role out of the first pass if no agent could make it an offer there.
+    pub fn bench_if_hopeless<const N: usize>(
+        &mut self,
+        cluster: &mut Cluster<N>,
+        min_offer: &MinOffer,
+        role: Slot,
+    ) {
+        let Allowance { room, claim: mut most } = cluster.roles.allowance::<N>(role, |_, _| ());
+        most.add(&cluster.surplus());
+        most.cut_to(&room);
+        if min_offer.all().covered(&most) == 0 {
+            self.benched.insert(role);
+            self.list(cluster, min_offer, role);
+        }
+    }
+
+    pub fn unbench<const N: usize>(&mut self, cluster: &mut Cluster<N>, min_offer: &MinOffer) {
+        while let Some(role) = self.benched.pop() {
+            self.list(cluster, min_offer, role);
+        }
+    }
+}
+
+/// Closes and diverts lanes at a role, as its own quota demands.
+fn route<const N: usize>(cluster: &mut Cluster<N>, min_offer: &MinOffer, role: Slot) {
+    let Headroom::<N> { left, unkept, slack } = cluster.roles.headroom(role);
+    // The lanes that go on, given so much room.
+    let open_with = |room: &Vector<N>| match min_offer.all().covered(room) {
+        0 => 0,
+        covered => covered << AFFORDS | 1 << SERVABLE | kinds(room) << CLAIMS_KIND,
+    };
+    let open = open_with(&left);
+    let only_for_claims = open & !open_with(&unkept) & !(kinds(&left) << CLAIMS_KIND);
+    let routing = Routing {
+        open: open | 1 << WILLING | 1 << CLAIMING,
+        detours: [
+            (Lanes::from(!slack.is_empty()) << CLAIMING, WILLING),
+            (kinds(&slack) << CLAIMS_KIND, SERVABLE),
+            (only_for_claims, CLAIMING),
+        ],
+    };
+    let tree = &mut cluster.roles.tree;
+    tree.forest.route(tree[role].node, Some(routing));
 }
 
 /// The kinds that there is some of, one bit each.

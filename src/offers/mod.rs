@@ -7,7 +7,7 @@ mod lineup;
 mod min_offer;
 mod search;
 
-use agenda::Agenda;
+use agenda::{Agenda, Visit};
 use filters::Filters;
 use lineup::Lineup;
 pub(crate) use min_offer::MinOffer;
@@ -36,11 +36,15 @@ impl<const N: usize> Offers<N> {
     }
 
     /// Takes note of any change to an agent other than resources coming back.
-    pub fn review_agent(&mut self, cluster: &Cluster<N>, slot: Slot) {
+    pub fn review_agent(&mut self, cluster: &mut Cluster<N>, slot: Slot) {
+        let total = cluster.ledger.agents[slot].total.summed::<N>();
+        let unusual = self.min_offer.is_unusual(&total);
+        if unusual && self.min_offer.learn_unusual(&total) {
+            self.review_roles(cluster);
+        }
         let agent = &cluster.ledger.agents[slot];
-        let any_scalar = self.min_offer.is_waived_for(&agent.total);
-        self.agenda.set_special(slot, any_scalar || agent.total.has_reservations());
-        if agent.active && self.min_offer.admits(&agent.free, any_scalar) {
+        self.agenda.describe(Visit { agent: slot, reserved: agent.total.has_reservations(), unusual });
+        if agent.active && self.min_offer.of(unusual).admit(&agent.free) {
             self.agenda.wake(slot);
         } else {
             self.agenda.dismiss(slot);
@@ -52,11 +56,16 @@ impl<const N: usize> Offers<N> {
         if cluster.frameworks.list(subscription) {
             self.agenda.wake_all();
         }
-        self.lineup.list(cluster, &self.min_offer, cluster.frameworks.subscriptions[subscription].role);
+        self.lineup.list_afresh(
+            cluster,
+            &self.min_offer,
+            cluster.frameworks.subscriptions[subscription].role,
+        );
     }
 
     /// Takes note of a change that bears on every role.
     pub fn review_roles(&mut self, cluster: &mut Cluster<N>) {
+        cluster.roles.tree.forest.set_inner_lanes(lineup::INNER_LANES);
         self.lineup.list_under(cluster, &self.min_offer, None);
     }
 

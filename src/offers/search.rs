@@ -1,146 +1,180 @@
 //! Who is offered an agent next, and how much of it. Nothing here changes the books.
 
+use super::Filters;
 use super::lineup::{Pass, WILLING};
-use super::{Filters, MinOffer};
+use super::min_offer::Alternatives;
 use crate::cluster::{Allowance, Cluster, Subscription};
 use crate::resources::Stored;
 use crate::store::{BitSet, Slot, ones};
+
+/// When refusers outnumber the others by this much, it is quicker to compare the others than to walk the order.
+const OUTNUMBERING: usize = 6;
 
 /// Buffers that searches share.
 #[derive(Default)]
 pub(super) struct Scratch<const N: usize> {
     /// The subscriptions that refuse all that the agent has free.
-    pub refusers: BitSet,
+    refusers: BitSet,
     /// After a search for a part, that part.
     pub candidate: Stored<N>,
-    /// Roles that were listed but could take nothing.
+    /// Whose candidate that is.
+    drafted: Option<Slot>,
+    /// Roles that the first pass looked at and could give nothing.
     pub wanting: Vec<Slot>,
+    /// When they are few, the willing subscriptions that are not refusers.
+    others: Vec<Slot>,
 }
 
 /// One look at one agent.
 pub(super) struct Search<'a, const N: usize> {
     pub cluster: &'a Cluster<N>,
     pub filters: &'a Filters<N>,
-    pub min_offer: &'a MinOffer,
     pub agent: Slot,
-    /// Whether the agent waives the minimum offer.
-    pub any_scalar: bool,
     pub pass: Pass,
 }
 
 impl<const N: usize> Search<'_, N> {
-    #[inline]
-    fn free(&self) -> &Stored<N> {
-        &self.cluster.ledger.agents[self.agent].free
-    }
-
     /// The first subscription that does not refuse all that is free. Without quota or reservations,
     /// it gets just that.
     #[inline(always)]
     pub fn taker_of_all(&self, scratch: &mut Scratch<N>) -> Option<Slot> {
-        let tree = &self.cluster.roles.tree;
+        let (tree, frameworks) = (&self.cluster.roles.tree, &self.cluster.frameworks);
         if !self.filters.any_on(self.agent) {
             let role = tree.forest.first(tree.top, WILLING)?;
-            return self.cluster.frameworks.first_willing(tree[role].data.subscribers, |_| true);
+            return frameworks.first_willing(tree[role].data.subscribers, |_| true);
         }
-        self.filters.gather(self.agent, self.free(), &mut scratch.refusers);
+        if self.gather(scratch) {
+            return scratch.others.iter().copied().reduce(|a, b| if self.precedes(b, a) { b } else { a });
+        }
         tree.forest.find_map(tree.top, WILLING, |role| {
-            self.cluster
-                .frameworks
-                .first_willing(tree[role].data.subscribers, |slot| !scratch.refusers.contains(slot))
+            frameworks.first_willing(tree[role].data.subscribers, |slot| !scratch.refusers.contains(slot))
         })
     }
 
     /// The first subscription after `previous` whose candidate is large enough and not filtered.
-    pub fn taker_of_part(&self, previous: Option<Slot>, scratch: &mut Scratch<N>) -> Option<Slot> {
-        self.filters.gather(self.agent, self.free(), &mut scratch.refusers);
-        let tree = &self.cluster.roles.tree;
-        let lanes = if self.any_scalar {
-            1 << self.pass.whole_lane()
-        } else {
-            self.pass.unreserved_lanes(self.cluster, self.min_offer, &self.free().scalars)
-        };
-        let mut drafted = None;
+    pub fn taker_of_part(
+        &self,
+        previous: Option<Slot>,
+        least: Alternatives<'_>,
+        scratch: &mut Scratch<N>,
+    ) -> Option<Slot> {
+        let (tree, free) = (&self.cluster.roles.tree, self.free());
+        let are_few = self.gather(scratch);
+        let others = std::mem::take(&mut scratch.others);
+        scratch.drafted = None;
         // Several lanes and subtrees are searched in turn, each only as far as the best so far.
         let mut rival = |role: Slot, best: Option<Slot>| match best {
             Some(best) if !self.role_precedes(role, self.subscription(best).role) => Some(best),
-            _ => self.taker_in(role, previous, scratch, &mut drafted),
+            _ => self.taker_in(role, previous, least, scratch),
         };
         let mut best = None;
-        for lane in ones(lanes) {
-            best = tree.forest.find_map(tree.top, lane, |role| rival(role, best)).or(best);
+        if are_few {
+            others.iter().for_each(|&slot| best = rival(self.subscription(slot).role, best).or(best));
+        } else {
+            for lane in ones(self.pass.unreserved_lanes(self.cluster, least, &free.scalars)) {
+                best = tree.forest.find_map(tree.top, lane, |role| rival(role, best)).or(best);
+            }
+            let whole = free.summed();
+            for owner in free.owners().filter_map(|owner| tree.find(owner)) {
+                for lane in ones(self.pass.reserved_lanes(self.cluster, least, &whole, owner)) {
+                    best = tree
+                        .forest
+                        .find_map_inside(tree[owner].node, lane, &mut |role| rival(role, best))
+                        .or(best);
+                }
+            }
         }
-        for owner in self.free().owners().filter_map(|owner| tree.find(owner)) {
-            let lane = self.pass.whole_lane();
-            best = tree.forest.find_map_under(tree[owner].node, lane, &mut |role| rival(role, best)).or(best);
-        }
+        scratch.others = others;
         let role = self.subscription(best?).role;
-        if drafted != Some(role) {
+        if scratch.drafted != Some(role) {
             self.draft(role, &mut scratch.candidate);
         }
         best
     }
 
-    /// The taker within one role. `drafted` tracks whose candidate the scratch holds.
+    /// Finds the refusers. Returns whether the others are few, and so listed.
+    #[inline]
+    fn gather(&self, Scratch { refusers, others, .. }: &mut Scratch<N>) -> bool {
+        let refusals = self.filters.gather(self.agent, self.free(), refusers);
+        let (frameworks, few) = (&self.cluster.frameworks, refusals / OUTNUMBERING);
+        others.clear();
+        few > 0 && frameworks.willing_count <= refusals + few && {
+            others.extend(frameworks.willing.without(refusers).take(few + 1));
+            others.len() <= few
+        }
+    }
+
+    /// The taker within one role.
     fn taker_in(
         &self,
         role: Slot,
         previous: Option<Slot>,
+        least: Alternatives<'_>,
         scratch: &mut Scratch<N>,
-        drafted: &mut Option<Slot>,
     ) -> Option<Slot> {
-        let previous = previous.map(|slot| self.subscription(slot));
-        if previous.is_some_and(|previous| self.role_precedes(role, previous.role)) {
+        if previous.is_some_and(|previous| self.role_precedes(role, self.subscription(previous).role)) {
             return None;
         }
-        let (frameworks, Scratch { refusers, candidate, wanting }) = (&self.cluster.frameworks, scratch);
-        let served = previous.filter(|previous| previous.role == role);
-        let is_next = |slot: Slot| {
-            !refusers.contains(slot)
-                && served.is_none_or(|served| {
-                    frameworks.forest.precedes(served.node, self.subscription(slot).node)
-                })
-        };
+        let (frameworks, Scratch { refusers, candidate, drafted, wanting, .. }) =
+            (&self.cluster.frameworks, scratch);
+        let is_next =
+            |slot| !refusers.contains(slot) && previous.is_none_or(|previous| self.precedes(previous, slot));
         let subscribers = self.cluster.roles.tree[role].data.subscribers;
         let first = frameworks.first_willing(subscribers, is_next)?;
         *drafted = Some(role);
-        if !self.draft(role, candidate) {
-            wanting.push(role);
+        if !(self.draft(role, candidate) && least.admit(candidate)) {
+            wanting.extend((self.pass == Pass::Guarantees).then_some(role));
             return None;
         }
-        let takes = |slot: Slot| !self.filters.blocks(self.agent, slot, candidate);
-        Some(first)
-            .filter(|&first| takes(first))
-            .or_else(|| frameworks.first_willing(subscribers, |slot| is_next(slot) && takes(slot)))
+        let takes = |slot| !self.filters.blocks(self.agent, slot, candidate);
+        if takes(first) {
+            Some(first)
+        } else {
+            frameworks.first_willing(subscribers, |slot| is_next(slot) && takes(slot))
+        }
     }
 
-    /// Works out a role's candidate, and returns whether this pass may offer it.
+    /// Works out a role's candidate, and returns whether it is one for this pass.
     fn draft(&self, role: Slot, candidate: &mut Stored<N>) -> bool {
         let roles = &self.cluster.roles;
         candidate.assign_open_to(self.free(), &roles.tree[role].role);
-        if roles.has_quotas() {
-            let Allowance { room, mut claim } = roles.allowance::<N>(role, |owner, room| {
-                candidate.cut_reserved(owner, |kind, amount| {
-                    *amount = room.0[kind.index()].min(*amount);
-                    room.0[kind.index()] -= *amount;
-                });
-            });
-            let mut most = self.cluster.surplus();
-            if self.pass == Pass::Guarantees {
-                most.add(&claim);
-            }
-            candidate.scalars.cut_to(&most);
-            candidate.scalars.cut_to(&room);
-            claim.cut_to(&candidate.scalars);
-            if self.pass == Pass::Guarantees && claim.is_empty() {
-                return false;
-            }
+        if !roles.has_quotas() {
+            return true;
         }
-        self.min_offer.admits(candidate, self.any_scalar)
+        let Allowance { room, mut claim } = roles.allowance::<N>(role, |owner, room| {
+            candidate.cut_reserved(owner, |kind, amount| {
+                *amount = room.0[kind.index()].min(*amount);
+                room.0[kind.index()] -= *amount;
+            });
+        });
+        let mut most = self.cluster.surplus();
+        if self.pass == Pass::Guarantees {
+            most.add(&claim);
+        }
+        candidate.scalars.cut_to(&most);
+        candidate.scalars.cut_to(&room);
+        claim.cut_to(&candidate.scalars);
+        self.pass == Pass::Surplus || !claim.is_empty()
+    }
+
+    #[inline]
+    fn free(&self) -> &Stored<N> {
+        &self.cluster.ledger.agents[self.agent].free
     }
 
     fn subscription(&self, slot: Slot) -> Subscription {
         self.cluster.frameworks.subscriptions[slot]
+    }
+
+    /// Orders subscriptions by their roles, and then within one.
+    #[inline]
+    fn precedes(&self, a: Slot, b: Slot) -> bool {
+        let (a, b) = (self.subscription(a), self.subscription(b));
+        if a.role == b.role {
+            self.cluster.frameworks.forest.precedes(a.node, b.node)
+        } else {
+            self.role_precedes(a.role, b.role)
+        }
     }
 
     fn role_precedes(&self, a: Slot, b: Slot) -> bool {

@@ -119,6 +119,11 @@ impl Catalogue {
         }
     }
 
+    /// Refuses what no kind can be named.
+    pub(crate) fn check_name(name: &str) -> Result<()> {
+        check_word(name, "kind", ":;,|()[]{}")
+    }
+
     pub(crate) fn label(&self, kind: Kind) -> &str {
         self.name(kind).unwrap_or("?")
     }
@@ -126,11 +131,7 @@ impl Catalogue {
     #[inline]
     pub(crate) fn check(&self, kind: Kind) -> Result<()> {
         let (type_index, index) = kind.indices();
-        ensure!(
-            usize::from(index) < self.counts[type_index],
-            Unknown,
-            "{kind:?} is not in this allocator's catalogue"
-        );
+        ensure!(usize::from(index) < self.counts[type_index], Unknown, "{kind:?} is not in this catalogue");
         Ok(())
     }
 
@@ -163,7 +164,7 @@ impl Catalogue {
             );
             return Ok(index);
         }
-        check_word(name, "kind", ":;,|()[]{}")?;
+        Self::check_name(name)?;
         let count = &mut self.counts[typed(0).indices().0];
         ensure!(*count < KINDS, Limit, "{name} is past the limit of {KINDS} kinds that are {wanted}");
         let index = *count as u8;

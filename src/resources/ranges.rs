@@ -73,14 +73,6 @@ impl Ranges {
         }
     }
 
-    /// The lowest number that is in both.
-    pub fn first_common(&self, other: &Self) -> Option<u32> {
-        other.0.iter().find_map(|other| {
-            let own = self.0.get(self.0.partition_point(|span| span.last < other.first))?;
-            (own.first <= other.last).then(|| own.first.max(other.first))
-        })
-    }
-
     /// Adds the numbers of `other`.
     #[inline]
     pub fn add(&mut self, other: &Self) {
@@ -263,7 +255,6 @@ mod tests {
             assert_eq!(sum, ranges(a | b, base));
             assert_eq!(difference, ranges(a & !b, base));
             assert_eq!(left.contains(&right), b & !a == 0);
-            assert_eq!(left.first_common(&right), (a & b != 0).then(|| base + (a & b).trailing_zeros()));
         }
     }
 }

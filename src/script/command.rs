@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::words::Words;
-use crate::error::{Quoted, error};
+use crate::error::{Quoted, ensure, error};
 use crate::resources::{decimal, list};
 use crate::{
     AgentId, Allocator, Attributes, Change, Config, Error, Fairness, FrameworkId, Quota, Resources, Result,
@@ -67,7 +67,7 @@ impl Reader<'_> {
         Ok(match name {
             "agent add" => Change::AddAgent {
                 name: self.name()?,
-                total: self.resources()?,
+                total: self.words.expect("RESOURCES", "attrs").and_then(|()| self.resources())?,
                 attributes: self.attributes()?,
             },
             "agent update" => Change::UpdateAgent { agent: self.agent()?, total: self.resources()? },
@@ -86,7 +86,9 @@ impl Reader<'_> {
                 takes_offers: self.takes_offers()?,
             },
             "framework update" => {
-                Change::SetTakesOffers { framework: self.framework()?, takes_offers: self.takes_offers()? }
+                let framework = self.framework()?;
+                ensure!(self.words.peek().is_some(), Invalid, "offers=yes or offers=no is missing");
+                Change::SetTakesOffers { framework, takes_offers: self.takes_offers()? }
             }
             "framework remove" => Change::RemoveFramework { framework: self.framework()? },
             "framework activate" => Change::SetFrameworkActive { framework: self.framework()?, active: true },
@@ -164,6 +166,7 @@ impl Reader<'_> {
     }
 
     fn roles(&mut self) -> Result<Vec<Role>> {
+        self.words.expect("ROLE", "offers")?;
         Ok(list(&self.words.required("ROLE")?, ',').map(|path| self.allowed(Role::new(path))).collect())
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::Result;
-use crate::error::{Quoted, error};
+use crate::error::{Quoted, ensure, error};
 
 /// A line's words, taken from left to right. Keywords are put in lower case as they are recognised.
 pub(super) struct Words {
@@ -31,6 +31,14 @@ impl Words {
         self.optional().ok_or_else(|| error!(Invalid, "{noun} is missing"))
     }
 
+    /// Refuses the command's own `option` in the place of `noun`, where it would pass for one.
+    pub fn expect(&self, noun: &str, name: &str) -> Result<()> {
+        let is_option =
+            self.peek().and_then(option).is_some_and(|(given, _)| given.eq_ignore_ascii_case(name));
+        ensure!(!is_option, Invalid, "{noun} is missing before the option {name}");
+        Ok(())
+    }
+
     pub fn keyword(&mut self, noun: &str) -> Result<String> {
         self.words.get_mut(self.taken).into_iter().for_each(|word| word.make_ascii_lowercase());
         self.required(noun)
@@ -48,12 +56,13 @@ impl Words {
             let Some((name, value)) = option(word) else {
                 return Err(error!(
                     Invalid,
-                    "unexpected {}: a value with spaces goes in quotes",
+                    "unexpected {}: options come last, and a value with spaces goes in quotes",
                     Quoted(word)
                 ));
             };
             let Some(index) = names.iter().position(|known| known.eq_ignore_ascii_case(name)) else {
-                return Err(error!(Invalid, "unknown option {}: this command takes {names:?}", Quoted(name)));
+                let known = if N == 0 { "none".into() } else { names.join(", ") };
+                return Err(error!(Invalid, "unknown option {}: this command takes {known}", Quoted(name)));
             };
             if values[index].replace(value.to_owned()).is_some() {
                 return Err(error!(Invalid, "the option {name} is given twice"));
@@ -70,9 +79,9 @@ impl Words {
     }
 }
 
-/// A word's name and value, if it is an option. An `=` after a `:` belongs to a resource text.
+/// A word's name and value, if it is an option. An `=` after a `:` or `(` belongs to a resource text.
 fn option(word: &str) -> Option<(&str, &str)> {
-    word.split_once('=').filter(|(name, _)| !name.contains(':'))
+    word.split_once('=').filter(|(name, _)| !name.contains([':', '(']))
 }
 
 /// A word as it must be written to be read back. Marks that only a real shell acts on stay bare.

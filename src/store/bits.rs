@@ -50,16 +50,36 @@ impl BitSet {
 
     #[inline]
     pub fn insert_all(&mut self, members: &SparseBits) {
-        for &(index, bits) in &members.0 {
+        for &(index, bits) in &members.words {
             self.insert_word(index, bits);
         }
     }
 
     /// The members, lowest first.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.masked(|_| !0)
+    }
+
+    /// The members that `other` lacks, lowest first.
+    pub fn without(&self, other: &Self) -> impl Iterator<Item = u32> {
+        self.masked(|index| !other.word(index))
+    }
+
+    fn masked(&self, mask: impl Fn(usize) -> u64) -> impl Iterator<Item = u32> {
         let spread = |(index, bits): (usize, u64)| ones(bits).map(move |bit| index * 64 + bit);
         let words = self.used.iter().copied().enumerate().flat_map(spread);
-        words.flat_map(move |index| spread((index, self.words[index]))).map(|member| member as u32)
+        words
+            .flat_map(move |index| spread((index, self.words[index] & mask(index))))
+            .map(|member| member as u32)
+    }
+
+    /// Removes the lowest member.
+    #[inline]
+    pub fn pop(&mut self) -> Option<u32> {
+        if self.words.is_empty() {
+            return None;
+        }
+        self.next(0, None).inspect(|&member| self.remove(member))
     }
 
     /// Moves every member of `other` here.
@@ -129,12 +149,19 @@ impl BitSet {
 
 /// A set that stores only its non-zero words, each with its index, in ascending order.
 #[derive(Default)]
-pub(crate) struct SparseBits(SmallVec<[(usize, u64); 1]>);
+pub(crate) struct SparseBits {
+    words: SmallVec<[(usize, u64); 1]>,
+    len: usize,
+}
 
 impl SparseBits {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     pub fn contains(&self, member: u32) -> bool {
         let (index, bit) = locate(member);
-        self.find(index).is_ok_and(|at| self.0[at].1 & bit != 0)
+        self.find(index).is_ok_and(|at| self.words[at].1 & bit != 0)
     }
 
     /// Returns whether the member is new.
@@ -142,26 +169,28 @@ impl SparseBits {
     pub fn insert(&mut self, member: u32) -> bool {
         let (index, bit) = locate(member);
         match self.find(index) {
-            Ok(at) if self.0[at].1 & bit != 0 => return false,
-            Ok(at) => self.0[at].1 |= bit,
-            Err(at) => self.0.insert(at, (index, bit)),
+            Ok(at) if self.words[at].1 & bit != 0 => return false,
+            Ok(at) => self.words[at].1 |= bit,
+            Err(at) => self.words.insert(at, (index, bit)),
         }
+        self.len += 1;
         true
     }
 
     pub fn remove(&mut self, member: u32) {
         let (index, bit) = locate(member);
         if let Ok(at) = self.find(index) {
-            self.0[at].1 &= !bit;
-            if self.0[at].1 == 0 {
-                self.0.remove(at);
+            self.len -= usize::from(self.words[at].1 & bit != 0);
+            self.words[at].1 &= !bit;
+            if self.words[at].1 == 0 {
+                self.words.remove(at);
             }
         }
     }
 
     #[inline]
     fn find(&self, index: usize) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&index, |&(index, _)| index)
+        self.words.binary_search_by_key(&index, |&(index, _)| index)
     }
 }
 
