@@ -354,6 +354,9 @@ typedef struct fairlot_role_standing {
 // A bug in Fairlot stopped this call, or an earlier one on the handle, which can now only be freed.
 #define FAIRLOT_PANICKED 9
 
+// The queue is closed, or the runtime has shut down.
+#define FAIRLOT_CLOSED 10
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus

@@ -23,6 +23,12 @@ pub enum ErrorKind {
     BufferTooSmall,
     /// The audit found that the books disagree, which is a bug in Fairlot.
     Corrupt,
+    /// Another thread is using the same handle or answering the same offer.
+    Busy,
+    /// The queue is closed, or the runtime has shut down.
+    Closed,
+    /// An earlier call panicked, and what it was changing can no longer be used.
+    Panicked,
 }
 
 /// A refusal whose message names the cause. The call that returned it changed nothing.

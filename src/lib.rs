@@ -4,6 +4,7 @@
 //! work; Fairlot keeps the books and makes the decisions.
 //!
 //! - [`Allocator`] serves frameworks with offers, by dominant-resource fairness, quota and reservations.
+//! - [`runtime`] puts it behind lock-free queues, for a host with many threads.
 //! - [`resources`] and [`drf`] are kernels that work without an allocator.
 //! - [`script`] drives an allocator from text.
 
@@ -15,12 +16,13 @@ mod ffi;
 pub mod limits;
 mod offers;
 pub mod resources;
+pub mod runtime;
 pub mod script;
 mod store;
 
 pub use allocator::{
-    AgentStanding, Allocator, Change, ClusterStanding, Config, Effect, Event, FrameworkStanding, Holding,
-    RoleStanding, SubscriptionStanding,
+    AgentStanding, Allocator, Change, ClusterStanding, Config, Effect, Event, FrameworkShare,
+    FrameworkStanding, Holding, RoleStanding, SubscriptionStanding,
 };
 pub use cluster::{Attributes, Fairness, Quota};
 pub use drf::Weight;

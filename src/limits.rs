@@ -15,6 +15,8 @@ pub const ROLES: usize = 1_000_000;
 pub const HOLDINGS: usize = 16_000_000;
 /// Refusal filters in force.
 pub const FILTERS: usize = 16_000_000;
+/// Notices in one framework's queue.
+pub const QUEUE_CAPACITY: usize = 1 << 20;
 /// Components in a role's path.
 pub const ROLE_DEPTH: usize = 16;
 /// Alternatives in a minimum offer.

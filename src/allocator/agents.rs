@@ -27,14 +27,14 @@ impl<const N: usize> Engine<N> {
         }
         let overdraft = if total.contains(&held) { Default::default() } else { held.summed() };
         ledger.check_booking(Some(agent), &[total.summed(), overdraft], &self.catalogue)?;
-        let events = self.rescind(&offers);
+        let events = self.rescind(&offers)?;
         self.set_total(agent, total, held);
         Ok(events)
     }
 
     pub fn remove_agent(&mut self, agent: AgentId) -> Result<Vec<Event>> {
         let agent = self.cluster.ledger.agents.find(agent)?;
-        let events = self.evict(&Vec::from_iter(self.cluster.ledger.by_agent.items(agent)));
+        let events = self.evict(&Vec::from_iter(self.cluster.ledger.by_agent.items(agent)))?;
         self.set_total(agent, Stored::default(), Stored::default());
         self.offers.filters.drop_of_agent(agent);
         self.offers.agenda.remove(agent);
@@ -44,7 +44,7 @@ impl<const N: usize> Engine<N> {
 
     pub fn set_agent_active(&mut self, agent: AgentId, active: bool) -> Result<Vec<Event>> {
         let agent = self.cluster.ledger.agents.find(agent)?;
-        let events = if active { Vec::new() } else { self.rescind(&self.cluster.ledger.offers_on(agent)) };
+        let events = if active { Vec::new() } else { self.rescind(&self.cluster.ledger.offers_on(agent))? };
         self.cluster.set_active(agent, active);
         self.offers.review_agent(&mut self.cluster, agent);
         Ok(events)

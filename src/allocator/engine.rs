@@ -1,5 +1,6 @@
 //! The allocator's state at one width, its clock, and its cycle.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Config, Event};
@@ -10,6 +11,12 @@ use crate::resources::Stored;
 use crate::store::{Deadlines, Id, Slot};
 use crate::{AgentId, Catalogue, FrameworkId, LeaseId, OfferId, Resources, Result};
 
+/// Settles races for offers that other threads can answer.
+pub(crate) trait Gate: Send + Sync {
+    /// Makes `offers` unanswerable, or fails with `Busy` if an answer to any of them has already won.
+    fn secure(&self, offers: &[OfferId]) -> Result<()>;
+}
+
 /// An allocator for up to `N` scalar kinds.
 pub(super) struct Engine<const N: usize> {
     pub cluster: Cluster<N>,
@@ -17,6 +24,7 @@ pub(super) struct Engine<const N: usize> {
     pub catalogue: Catalogue,
     pub clock: Clock,
     excluded: Vec<String>,
+    pub gate: Option<Arc<dyn Gate>>,
 }
 
 /// Times are nanoseconds from the host's zero.
@@ -52,6 +60,7 @@ impl<const N: usize> Default for Engine<N> {
             catalogue: Catalogue::default(),
             clock: Clock::default(),
             excluded: Vec::new(),
+            gate: None,
         }
     }
 }
@@ -77,12 +86,13 @@ impl<const N: usize> Engine<N> {
             catalogue,
             clock: Clock { offer_timeout: config.offer_timeout.map(nanoseconds), ..Clock::default() },
             excluded: config.exclude.clone(),
+            gate: None,
         })
     }
 
     pub fn widen<const M: usize>(self) -> Engine<M> {
-        let Self { cluster, offers, catalogue, clock, excluded } = self;
-        Engine { cluster: cluster.widen(), offers: offers.widen(), catalogue, clock, excluded }
+        let Self { cluster, offers, catalogue, clock, excluded, gate } = self;
+        Engine { cluster: cluster.widen(), offers: offers.widen(), catalogue, clock, excluded, gate }
     }
 
     /// Binds the settings that name kinds to those that the catalogue now has.
@@ -125,7 +135,7 @@ impl<const N: usize> Engine<N> {
         let (clock, ledger) = (&mut self.clock, &self.cluster.ledger);
         let expired = std::iter::from_fn(|| clock.expiries.pop_due(clock.now, &ledger.holdings));
         let expired = ledger.oldest_first(expired.map(Id::slot));
-        Ok(self.rescind(&expired))
+        self.rescind(&expired)
     }
 
     pub fn next_deadline(&mut self) -> Option<Duration> {
@@ -147,20 +157,22 @@ impl<const N: usize> Engine<N> {
         self.cluster.ledger.close(holding);
     }
 
-    pub fn rescind(&mut self, offers: &[OfferId]) -> Vec<Event> {
-        self.end_all(offers, |offer, framework, agent| Event::Rescinded { offer, framework, agent })
+    /// The gate may refuse, so a command calls this before it changes anything else.
+    pub fn rescind(&mut self, offers: &[OfferId]) -> Result<Vec<Event>> {
+        self.gate.iter().try_for_each(|gate| gate.secure(offers))?;
+        Ok(self.end_all(offers, |offer, framework, agent| Event::Rescinded { offer, framework, agent }))
     }
 
     /// Rescinds the offers among `holdings`, and then ends the leases.
-    pub fn evict(&mut self, holdings: &[Slot]) -> Vec<Event> {
+    pub fn evict(&mut self, holdings: &[Slot]) -> Result<Vec<Event>> {
         let leases: Vec<LeaseId> = self.cluster.ledger.oldest_first(holdings.iter().copied());
-        let mut events = self.rescind(&self.cluster.ledger.oldest_first(holdings.iter().copied()));
+        let mut events = self.rescind(&self.cluster.ledger.oldest_first(holdings.iter().copied()))?;
         events.extend(self.end_all(&leases, |lease, framework, agent| Event::Lost {
             lease,
             framework,
             agent,
         }));
-        events
+        Ok(events)
     }
 
     fn end_all<I: Id>(&mut self, ids: &[I], event: impl Fn(I, FrameworkId, AgentId) -> Event) -> Vec<Event> {

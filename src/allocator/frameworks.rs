@@ -7,13 +7,13 @@ use crate::{FrameworkId, Quota, Result, Role};
 impl<const N: usize> Engine<N> {
     pub fn add_framework(&mut self, name: &str, roles: &[Role]) -> Result<FrameworkId> {
         let framework = self.cluster.frameworks.add(name, roles, &mut self.cluster.roles)?;
-        self.review_framework(framework.slot())?;
+        self.offers.review_framework(&mut self.cluster, framework.slot());
         Ok(framework)
     }
 
     pub fn remove_framework(&mut self, framework: FrameworkId) -> Result<Vec<Event>> {
         let slot = self.cluster.frameworks.table.find(framework)?;
-        let events = self.evict(&self.holdings_of(slot));
+        let events = self.evict(&self.holdings_of(slot))?;
         self.set_framework_active(framework, false)?;
         self.cluster.frameworks.remove(slot, &mut self.cluster.roles);
         Ok(events)
@@ -23,19 +23,30 @@ impl<const N: usize> Engine<N> {
         let framework = self.cluster.frameworks.table.find(framework)?;
         let mut events = Vec::new();
         if !active {
-            events = self.rescind(&self.cluster.ledger.oldest_first(self.holdings_of(framework)));
+            events = self.rescind(&self.cluster.ledger.oldest_first(self.holdings_of(framework)))?;
             let subscriptions = self.cluster.frameworks.table[framework].subscriptions.values();
             subscriptions.for_each(|&subscription| self.offers.drop_filters(subscription));
         }
         self.cluster.frameworks.table[framework].active = active;
-        self.review_framework(framework)?;
+        self.offers.review_framework(&mut self.cluster, framework);
         Ok(events)
     }
 
     pub fn set_takes_offers(&mut self, framework: FrameworkId, takes_offers: bool) -> Result<()> {
         let framework = self.cluster.frameworks.table.find(framework)?;
         self.cluster.frameworks.table[framework].takes_offers = takes_offers;
-        self.review_framework(framework)
+        self.offers.review_framework(&mut self.cluster, framework);
+        Ok(())
+    }
+
+    /// Does nothing for a framework that has gone.
+    pub fn set_room(&mut self, framework: FrameworkId, room: usize) {
+        if let Ok(framework) = self.cluster.frameworks.table.find(framework) {
+            let before = std::mem::replace(&mut self.cluster.frameworks.table[framework].room, room);
+            if (before == 0) != (room == 0) {
+                self.offers.review_framework(&mut self.cluster, framework);
+            }
+        }
     }
 
     pub fn set_suppressed(
@@ -69,12 +80,5 @@ impl<const N: usize> Engine<N> {
         subscriptions
             .flat_map(|&subscription| self.cluster.ledger.by_subscription.items(subscription))
             .collect()
-    }
-
-    fn review_framework(&mut self, framework: Slot) -> Result<()> {
-        for subscription in self.cluster.frameworks.subscriptions(framework, None)? {
-            self.offers.review_subscription(&mut self.cluster, subscription);
-        }
-        Ok(())
     }
 }

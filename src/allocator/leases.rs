@@ -1,6 +1,6 @@
 //! Answers to offers, and leases beginning and ending.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::time::Duration;
 
 use super::{Engine, Event};
@@ -8,13 +8,40 @@ use crate::cluster::Holding;
 use crate::error::{Quoted, ensure, error};
 use crate::resources::Stored;
 use crate::store::{Id, Slot};
-use crate::{AgentId, Error, FrameworkId, LeaseId, OfferId, Resources, ResourcesView, Result, Role};
+use crate::{AgentId, FrameworkId, LeaseId, OfferId, Resources, ResourcesView, Result, Role};
 
 /// What to do about a part that the offer lacks.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Lacking {
     Refuse,
     Skip,
+}
+
+#[inline]
+pub(crate) fn check_not_empty(offer: OfferId, parts: &[impl Borrow<Resources>]) -> Result<()> {
+    ensure!(
+        !parts.iter().any(|part| part.borrow().is_empty()),
+        Invalid,
+        "a part of {offer:?} to accept is empty"
+    );
+    Ok(())
+}
+
+/// The index of the first part that `offered` lacks once the earlier ones are taken, and what is missing.
+pub(crate) fn first_shortfall<const N: usize>(
+    offered: &Stored<N>,
+    parts: &[impl Borrow<Resources>],
+) -> Option<(usize, Resources)> {
+    let mut rest = Cow::Borrowed(offered);
+    for (index, part) in parts.iter().map(Borrow::borrow).enumerate() {
+        if !rest.contains(part) {
+            return Some((index, part.beyond(&rest)));
+        }
+        if index + 1 < parts.len() {
+            rest.to_mut().subtract(part);
+        }
+    }
+    None
 }
 
 impl<const N: usize> Engine<N> {
@@ -28,17 +55,16 @@ impl<const N: usize> Engine<N> {
         leases: &mut Vec<LeaseId>,
     ) -> Result<()> {
         let slot = self.answerable(offer, refuse)?;
-        let Some((first, more)) = parts.split_first() else {
+        if parts.is_empty() {
             leases.push(self.cluster.ledger.lease(slot));
             return Ok(());
-        };
-        ensure!(
-            !parts.iter().any(|part| part.borrow().is_empty()),
-            Invalid,
-            "a part of {offer:?} to accept is empty"
-        );
-        if !more.is_empty() {
-            self.check_parts(offer, parts, lacking)?;
+        }
+        check_not_empty(offer, parts)?;
+        if parts.len() > 1 {
+            self.cluster.ledger.check_room(parts.len() - 1)?;
+            if lacking == Lacking::Refuse {
+                self.check_parts(offer, parts)?;
+            }
         }
 
         // The offer's own record becomes the last lease, so the commonest accept makes no new one.
@@ -54,11 +80,7 @@ impl<const N: usize> Engine<N> {
                 }
             } else if lacking == Lacking::Refuse {
                 // Only a lone part can get here, so nothing has changed yet.
-                return Err(self.shortfall(
-                    offer,
-                    first.borrow(),
-                    &self.cluster.ledger.holdings[slot].resources,
-                ));
+                return self.check_parts(offer, parts);
             }
         }
         self.refuse(slot, refuse);
@@ -92,23 +114,13 @@ impl<const N: usize> Engine<N> {
         self.cluster.ledger.holdings.find(offer)
     }
 
-    fn check_parts(&self, offer: OfferId, parts: &[impl Borrow<Resources>], lacking: Lacking) -> Result<()> {
-        self.cluster.ledger.check_room(parts.len() - 1)?;
-        if lacking == Lacking::Refuse {
-            let mut rest = self.cluster.ledger.holdings[offer.slot()].resources.clone();
-            for part in parts.iter().map(Borrow::borrow) {
-                if !rest.contains(part) {
-                    return Err(self.shortfall(offer, part, &rest));
-                }
-                rest.subtract(part);
+    fn check_parts(&self, offer: OfferId, parts: &[impl Borrow<Resources>]) -> Result<()> {
+        match first_shortfall(&self.cluster.ledger.holdings[offer.slot()].resources, parts) {
+            Some((_, short)) => {
+                Err(error!(Insufficient, "{offer:?} is short by {}", self.catalogue.display(&short)))
             }
+            None => Ok(()),
         }
-        Ok(())
-    }
-
-    #[cold]
-    fn shortfall(&self, offer: OfferId, part: &Resources, rest: &Stored<N>) -> Error {
-        error!(Insufficient, "{offer:?} is short by {}", self.catalogue.display(&part.beyond(rest)))
     }
 
     /// Leaves a filter for what an offer still holds.
@@ -144,7 +156,7 @@ impl<const N: usize> Engine<N> {
         ledger.check_room(1)?;
         let fits = ledger.agents[agent].free.contains(&resources);
         let events =
-            if fits { Vec::new() } else { self.rescind(&self.offers_in_the_way(agent, &resources)?) };
+            if fits { Vec::new() } else { self.rescind(&self.offers_in_the_way(agent, &resources)?)? };
         let lease = self.cluster.adopt(agent, subscription, resources);
         self.offers.review_agent(&mut self.cluster, agent);
         Ok((self.cluster.ledger.lease(lease), events))

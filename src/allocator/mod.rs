@@ -11,15 +11,18 @@ mod standing;
 
 use std::borrow::Borrow;
 use std::mem;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use change::{Change, Effect};
 pub use config::Config;
 use engine::Engine;
+pub(crate) use engine::Gate;
 pub use event::Event;
-pub(crate) use leases::Lacking;
+pub(crate) use leases::{Lacking, check_not_empty, first_shortfall};
 pub use standing::{
-    AgentStanding, ClusterStanding, FrameworkStanding, Holding, RoleStanding, SubscriptionStanding,
+    AgentStanding, ClusterStanding, FrameworkShare, FrameworkStanding, Holding, RoleStanding,
+    SubscriptionStanding,
 };
 
 use crate::error::{Quoted, error};
@@ -383,6 +386,11 @@ impl Allocator {
         engine!(&self.0, engine => engine.framework_standing(framework))
     }
 
+    /// The share of every framework in each of its roles. It does not look at their holdings one by one.
+    pub fn framework_shares(&self) -> Vec<FrameworkShare> {
+        engine!(&self.0, engine => engine.framework_shares())
+    }
+
     /// The standing of an agent. It takes time in proportion to its holdings.
     pub fn agent_standing(&self, agent: AgentId) -> Result<AgentStanding> {
         engine!(&self.0, engine => engine.agent_standing(agent))
@@ -396,5 +404,27 @@ impl Allocator {
     /// Recomputes every sum from the agents and holdings, and reports the first that differs.
     pub fn audit(&self) -> Result<()> {
         engine!(&self.0, engine => engine.cluster.audit(&engine.catalogue))
+    }
+}
+
+/// What the runtime needs.
+impl Allocator {
+    /// From here on, `gate` has a say in every rescind, and a framework gets only the offers it has room for.
+    pub(crate) fn set_gate(&mut self, gate: Arc<dyn Gate>) {
+        engine!(&mut self.0, engine => (engine.gate, engine.cluster.frameworks.metered) = (Some(gate), true));
+    }
+
+    pub(crate) fn set_room(&mut self, framework: FrameworkId, room: usize) {
+        engine!(&mut self.0, engine => engine.set_room(framework, room));
+    }
+
+    /// Rescinds offers that the caller knows to be open and distinct.
+    pub(crate) fn rescind(&mut self, offers: &[OfferId]) -> Result<Vec<Event>> {
+        engine!(&mut self.0, engine => engine.rescind(offers))
+    }
+
+    /// Whether a cycle would certainly make no offer.
+    pub(crate) fn is_idle(&self) -> bool {
+        engine!(&self.0, engine => engine.offers.agenda.is_idle() && !engine.cluster.roles.loosened)
     }
 }

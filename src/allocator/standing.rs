@@ -65,6 +65,20 @@ pub struct SubscriptionStanding {
     pub filters: usize,
 }
 
+/// A framework's share within one role.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameworkShare {
+    /// The framework.
+    pub framework: FrameworkId,
+    /// The role.
+    pub role: Role,
+    /// The dominant share, rounded for display.
+    pub share: f64,
+    /// Offered or leased.
+    pub held: Scalars,
+}
+
 /// The standing of a framework.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -183,6 +197,19 @@ impl<const N: usize> Engine<N> {
             offers: ledger.oldest_first(holdings.iter().copied()),
             leases: ledger.oldest_first(holdings),
         })
+    }
+
+    pub fn framework_shares(&self) -> Vec<FrameworkShare> {
+        let (frameworks, [_, totals]) = (&self.cluster.frameworks, &self.cluster.share_totals());
+        let shares = |framework: FrameworkId| {
+            frameworks.table[framework.slot()].subscriptions.iter().map(move |(role, &slot)| {
+                let node = frameworks.subscriptions[slot].node;
+                let (share, held) =
+                    (frameworks.forest.share(node, totals), Scalars(*frameworks.forest.held(node)));
+                FrameworkShare { framework, role: role.clone(), share, held }
+            })
+        };
+        frameworks.table.ids().flat_map(shares).collect()
     }
 
     pub fn agent_standing(&self, id: AgentId) -> Result<AgentStanding> {

@@ -17,6 +17,8 @@ pub(crate) struct Framework {
     pub name: Arc<str>,
     pub active: bool,
     pub takes_offers: bool,
+    /// Where offers are metered, how many more it can be sent.
+    pub room: usize,
     pub subscriptions: BTreeMap<Role, Slot>,
 }
 
@@ -36,6 +38,8 @@ pub(crate) struct Frameworks {
     pub subscriptions: Table<Subscription>,
     /// One flat tree for each role that has subscribers.
     pub forest: Forest,
+    /// Whether each offer takes up room in a bounded queue.
+    pub metered: bool,
     /// The subscriptions that would take an offer.
     pub willing: BitSet,
     pub willing_count: usize,
@@ -118,7 +122,8 @@ impl Frameworks {
     pub fn list(&mut self, subscription: Slot) -> bool {
         let Subscription { framework, node, suppressed, .. } = self.subscriptions[subscription];
         let framework = &self.table[framework];
-        let willing = framework.active && framework.takes_offers && !suppressed;
+        let has_room = framework.room > 0 || !self.metered;
+        let willing = framework.active && framework.takes_offers && has_room && !suppressed;
         let was_willing = self.willing.contains(subscription);
         if willing {
             self.willing.insert(subscription)

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use super::allocator::{change, fairlot_allocator, handle};
 use super::args::{self, optional};
 use super::constants::FAIRLOT_NO_ID;
-use super::guard::{Outcome, fairlot_error, fairlot_status, guard};
+use super::guard::{fairlot_error, fairlot_status, guard};
 use super::output::{give, give_list, give_text};
 use super::resources::fairlot_resources;
 use crate::{AgentId, AgentStanding, Attributes, Change, LeaseId, OfferId, Result};
@@ -37,7 +37,7 @@ unsafe fn parse_attributes(text: *const c_char) -> Result<Attributes> {
     Ok(optional(text, |text| unsafe { args::text(text, "attributes") }?.parse())?.unwrap_or_default())
 }
 
-unsafe fn standing_of(allocator: *mut fairlot_allocator, agent: u64) -> Outcome<AgentStanding> {
+unsafe fn standing_of(allocator: *mut fairlot_allocator, agent: u64) -> Result<AgentStanding> {
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle(allocator) }?.query(|allocator| allocator.agent_standing(AgentId::from_raw(agent)))
 }
@@ -271,7 +271,7 @@ pub unsafe extern "C" fn fairlot_agent_get_resources(
                 FAIRLOT_AGENT_FREE => agent.free,
                 FAIRLOT_AGENT_OFFERED => agent.offered,
                 FAIRLOT_AGENT_LEASED => agent.leased,
-                _ => return Err(args::unknown_value(which, "which").into()),
+                _ => return Err(args::unknown_value(which, "which")),
             };
             Ok(())
         })

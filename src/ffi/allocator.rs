@@ -6,11 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::args::{self, object, optional};
-use super::guard::{Exclusive, Outcome, fairlot_error, fairlot_status, guard};
+use super::guard::{fairlot_error, fairlot_status, guard};
 use super::holding::OfferQueue;
 use super::output::{free, give, give_new};
 use super::resources::fairlot_scalars;
 use crate::error::ensure;
+use crate::runtime::Exclusive;
 use crate::{Allocator, Catalogue, Change, Config, Effect, Event, Fairness, LeaseId, Result};
 
 /// A role's share is its unreserved holdings over the unreserved total.
@@ -80,7 +81,7 @@ pub(super) struct Direct {
 /// The four ways in. No export reaches the allocator by any other.
 impl fairlot_allocator {
     /// Changes the cluster, and queues the events of that.
-    pub(super) fn apply(&self, change: Change) -> Outcome<Effect> {
+    pub(super) fn apply(&self, change: Change) -> Result<Effect> {
         self.0.enter(|direct| {
             let mut effect = direct.allocator.apply(&change)?;
             direct.events.extend(effect.events.drain(..));
@@ -89,17 +90,17 @@ impl fairlot_allocator {
     }
 
     #[inline]
-    pub(super) fn query<T>(&self, read: impl FnOnce(&Allocator) -> Result<T>) -> Outcome<T> {
+    pub(super) fn query<T>(&self, read: impl FnOnce(&Allocator) -> Result<T>) -> Result<T> {
         self.0.enter(|direct| read(&direct.allocator))
     }
 
-    pub(super) fn register<T>(&self, work: impl FnOnce(&mut Catalogue) -> Result<T>) -> Outcome<T> {
+    pub(super) fn register<T>(&self, work: impl FnOnce(&mut Catalogue) -> Result<T>) -> Result<T> {
         self.0.enter(|direct| direct.allocator.register(work))
     }
 
     /// Cycles, polling, answers and time.
     #[inline(always)]
-    pub(super) fn drive<T>(&self, work: impl FnOnce(&mut Direct) -> Result<T>) -> Outcome<T> {
+    pub(super) fn drive<T>(&self, work: impl FnOnce(&mut Direct) -> Result<T>) -> Result<T> {
         self.0.enter(work)
     }
 }
@@ -254,7 +255,7 @@ pub unsafe extern "C" fn fairlot_allocator_audit(
     unsafe { guard(error, || handle(allocator)?.query(Allocator::audit)) }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(loom)))]
 mod tests {
     use std::ptr::null_mut;
 

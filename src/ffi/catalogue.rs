@@ -5,11 +5,12 @@ use std::ffi::c_char;
 use super::allocator::fairlot_allocator;
 use super::args::{self, object};
 use super::constants::FAIRLOT_MAX_KINDS;
-use super::guard::{Exclusive, Outcome, fairlot_error, fairlot_status};
+use super::guard::{fairlot_error, fairlot_status};
 use super::output::{free, give, give_new, give_text};
 use super::resources::fairlot_resources;
 use crate::error::{Quoted, error};
 use crate::resources::{Kind, RangeKind, ScalarKind, SetKind};
+use crate::runtime::Exclusive;
 use crate::{Bounds, Catalogue, Quantity, Result};
 
 /// A kind of resource: its `FAIRLOT_TYPE_` constant plus its place, from 0, among the kinds of that type. So
@@ -101,7 +102,7 @@ enum Home {
 unsafe fn enter<T>(
     catalogue: *mut fairlot_catalogue,
     work: impl FnOnce(&mut Catalogue) -> Result<T>,
-) -> Outcome<T> {
+) -> Result<T> {
     // SAFETY: the caller keeps the pointer rules.
     match &unsafe { object(catalogue, "catalogue") }?.0 {
         Home::Own(catalogue) => catalogue.enter(work),
@@ -207,7 +208,7 @@ pub unsafe extern "C" fn fairlot_catalogue_get_name(
     unsafe {
         give_text(buffer, capacity, length, error, || {
             let name = enter(catalogue, |catalogue| Ok(catalogue.name(decode(kind)?).map(String::from)))?;
-            Ok(name.ok_or_else(|| error!(Unknown, "the kind {kind} is not in this catalogue"))?)
+            name.ok_or_else(|| error!(Unknown, "the kind {kind} is not in this catalogue"))
         })
     }
 }

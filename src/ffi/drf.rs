@@ -4,11 +4,12 @@ use std::ffi::c_char;
 
 use super::args::{self, array, object, optional};
 use super::constants::FAIRLOT_NO_ID;
-use super::guard::{Exclusive, Outcome, fairlot_error, fairlot_status, guard};
+use super::guard::{fairlot_error, fairlot_status, guard};
 use super::output::{Buffer, Extent, free, give, give_list, give_new, give_text};
 use crate::drf::{self, ClientId, SORT_CLIENTS, Sorter};
 use crate::error::error;
 use crate::limits::{self, KINDS};
+use crate::runtime::Exclusive;
 use crate::{Result, Weight};
 
 /// Fills `order` with the indices of `clients` clients, poorest first.
@@ -44,7 +45,7 @@ pub unsafe extern "C" fn fairlot_drf_sort(
                 Extent::of(charges.unwrap_or_default()),
             ];
             let mut order = Buffer::new(order, clients, "order")?;
-            Ok(drf::sort(totals, held, weights, charges, order.apart_from(inputs, "order")?)?)
+            drf::sort(totals, held, weights, charges, order.apart_from(inputs, "order")?)
         })
     }
 }
@@ -56,7 +57,7 @@ pub unsafe extern "C" fn fairlot_drf_sort(
 pub struct fairlot_sorter(Exclusive<Sorter>);
 
 #[inline(always)]
-unsafe fn enter<T>(sorter: *mut fairlot_sorter, work: impl FnOnce(&mut Sorter) -> Result<T>) -> Outcome<T> {
+unsafe fn enter<T>(sorter: *mut fairlot_sorter, work: impl FnOnce(&mut Sorter) -> Result<T>) -> Result<T> {
     // SAFETY: the caller keeps the pointer rules.
     unsafe { object(sorter, "sorter") }?.0.enter(work)
 }

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use super::allocator::{change, fairlot_allocator, handle};
 use super::args;
 use super::constants::FAIRLOT_NO_ID;
-use super::guard::{Outcome, fairlot_error, fairlot_status};
+use super::guard::{fairlot_error, fairlot_status};
 use super::output::{give, give_list, give_text};
 use super::resources::fairlot_scalars;
 use crate::{
@@ -56,7 +56,7 @@ impl fairlot_subscription {
     }
 }
 
-unsafe fn standing_of(allocator: *mut fairlot_allocator, framework: u64) -> Outcome<FrameworkStanding> {
+unsafe fn standing_of(allocator: *mut fairlot_allocator, framework: u64) -> Result<FrameworkStanding> {
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle(allocator) }?
         .query(|allocator| allocator.framework_standing(FrameworkId::from_raw(framework)))

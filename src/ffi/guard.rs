@@ -1,13 +1,10 @@
-//! Statuses, the panic boundary, and the state that keeps two threads out of one handle.
+//! Statuses, and the panic boundary.
 
 use std::any::Any;
-use std::cell::UnsafeCell;
 use std::ffi::c_char;
-use std::mem;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicU8, Ordering};
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Result};
 
 /// `FAIRLOT_OK`, or why a call failed. Later versions may add reasons.
 pub type fairlot_status = i32;
@@ -32,6 +29,8 @@ pub const FAIRLOT_CORRUPT: fairlot_status = 7;
 pub const FAIRLOT_BUSY: fairlot_status = 8;
 /// A bug in Fairlot stopped this call, or an earlier one on the handle, which can now only be freed.
 pub const FAIRLOT_PANICKED: fairlot_status = 9;
+/// The queue is closed, or the runtime has shut down.
+pub const FAIRLOT_CLOSED: fairlot_status = 10;
 
 /// The size of an error's message, with its NUL.
 pub const FAIRLOT_MESSAGE_BYTES: usize = 508;
@@ -45,20 +44,6 @@ pub struct fairlot_error {
     pub message: [c_char; FAIRLOT_MESSAGE_BYTES],
 }
 
-pub(super) type Outcome<T = ()> = Result<T, Failure>;
-
-pub(super) enum Failure {
-    Refused(Error),
-    Busy,
-    Poisoned,
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Refused(error)
-    }
-}
-
 fn status(kind: ErrorKind) -> fairlot_status {
     match kind {
         ErrorKind::Invalid => FAIRLOT_INVALID,
@@ -68,12 +53,15 @@ fn status(kind: ErrorKind) -> fairlot_status {
         ErrorKind::Limit => FAIRLOT_LIMIT,
         ErrorKind::BufferTooSmall => FAIRLOT_BUFFER_TOO_SMALL,
         ErrorKind::Corrupt => FAIRLOT_CORRUPT,
+        ErrorKind::Busy => FAIRLOT_BUSY,
+        ErrorKind::Panicked => FAIRLOT_PANICKED,
+        ErrorKind::Closed => FAIRLOT_CLOSED,
     }
 }
 
 /// Runs the body of an export, and turns its failure or panic into a status and a message.
 #[inline(always)]
-pub(super) unsafe fn guard(error: *mut fairlot_error, body: impl FnOnce() -> Outcome) -> fairlot_status {
+pub(super) unsafe fn guard(error: *mut fairlot_error, body: impl FnOnce() -> Result<()>) -> fairlot_status {
     // Unwind safety: a handle that a panic leaves half changed is poisoned by `Exclusive::enter`.
     let failure = match panic::catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return FAIRLOT_OK,
@@ -86,13 +74,9 @@ pub(super) unsafe fn guard(error: *mut fairlot_error, body: impl FnOnce() -> Out
 
 #[cold]
 #[inline(never)]
-unsafe fn report(failure: Result<Failure, Box<dyn Any + Send>>, error: *mut fairlot_error) -> fairlot_status {
+unsafe fn report(failure: Result<Error, Box<dyn Any + Send>>, error: *mut fairlot_error) -> fairlot_status {
     let detail = match failure {
-        Ok(Failure::Refused(cause)) => fairlot_error::new(status(cause.kind()), cause.message()),
-        Ok(Failure::Busy) => fairlot_error::new(FAIRLOT_BUSY, "another thread is inside this handle"),
-        Ok(Failure::Poisoned) => {
-            fairlot_error::new(FAIRLOT_PANICKED, "an earlier call panicked, so this handle can only be freed")
-        }
+        Ok(cause) => fairlot_error::new(status(cause.kind()), cause.message()),
         Err(panic) => {
             let cause = panic.downcast_ref::<String>().map(String::as_str);
             let cause = cause.or_else(|| panic.downcast_ref().copied()).unwrap_or("no cause given");
@@ -116,61 +100,17 @@ impl fairlot_error {
     }
 }
 
-const IDLE: u8 = 0;
-const BUSY: u8 = 1;
-const POISONED: u8 = 2;
-
-/// The inside of a handle: a lock that never waits, and that a panic closes for good.
-///
-/// `Mutex::try_lock` would do the same with two atomic exchanges in each call instead of one.
-#[derive(Default)]
-pub(super) struct Exclusive<T> {
-    state: AtomicU8,
-    value: UnsafeCell<T>,
-}
-
-// SAFETY: `enter` is the only way to the value, and it admits one thread at a time.
-unsafe impl<T: Send> Sync for Exclusive<T> {}
-
-impl<T> Exclusive<T> {
-    pub fn new(value: T) -> Self {
-        Self { state: AtomicU8::new(IDLE), value: UnsafeCell::new(value) }
-    }
-
-    #[inline(always)]
-    pub fn enter<U>(&self, work: impl FnOnce(&mut T) -> crate::Result<U>) -> Outcome<U> {
-        // Acquire: pairs with the Release below, so this thread sees all that the last one did.
-        if let Err(state) = self.state.compare_exchange(IDLE, BUSY, Ordering::Acquire, Ordering::Relaxed) {
-            return Err(if state == BUSY { Failure::Busy } else { Failure::Poisoned });
-        }
-        let on_unwind = Poison(&self.state);
-        // SAFETY: this thread made the state busy, so no other reference to the value exists.
-        let result = work(unsafe { &mut *self.value.get() });
-        mem::forget(on_unwind);
-        self.state.store(IDLE, Ordering::Release);
-        Ok(result?)
-    }
-}
-
-struct Poison<'a>(&'a AtomicU8);
-
-impl Drop for Poison<'_> {
-    fn drop(&mut self) {
-        // Relaxed: nobody enters again, so there is nothing to publish.
-        self.0.store(POISONED, Ordering::Relaxed);
-    }
-}
-
-#[cfg(test)]
+#[cfg(all(test, not(loom)))]
 pub(super) mod tests {
     use std::ffi::CStr;
     use std::thread;
 
     use super::*;
     use crate::error::error;
+    use crate::runtime::Exclusive;
 
     /// The status and message that C would get from an export with this body.
-    pub fn call(body: impl FnOnce() -> Outcome) -> (fairlot_status, String) {
+    pub fn call(body: impl FnOnce() -> Result<()>) -> (fairlot_status, String) {
         let mut error = fairlot_error::new(FAIRLOT_OK, "");
         // SAFETY: `error` is writable, and its message always ends in a NUL.
         unsafe { (guard(&mut error, body), CStr::from_ptr(error.message.as_ptr()).to_str().unwrap().into()) }
@@ -186,7 +126,7 @@ pub(super) mod tests {
 
     #[test]
     fn a_long_message_is_cut_between_characters() {
-        let (status, message) = call(|| Err(error!(Limit, "{}", "é".repeat(300)).into()));
+        let (status, message) = call(|| Err(error!(Limit, "{}", "é".repeat(300))));
         assert_eq!((status, message), (FAIRLOT_LIMIT, "é".repeat(253)));
     }
 }

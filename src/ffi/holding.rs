@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::allocator::{Direct, fairlot_allocator, handle};
 use super::args;
 use super::constants::FAIRLOT_NO_ID;
-use super::guard::{Outcome, fairlot_error, fairlot_status, guard};
+use super::guard::{fairlot_error, fairlot_status, guard};
 use super::output::{Buffer, Out, give};
 use super::resources::fairlot_resources;
 use crate::allocator::Lacking;
@@ -162,7 +162,7 @@ impl Answer {
         leases: *mut u64,
         capacity: usize,
         count: *mut usize,
-    ) -> Outcome {
+    ) -> Result<()> {
         // SAFETY: the caller keeps the pointer rules, and `parts` is not read once an output is written.
         unsafe {
             let (buffer, count) = (Buffer::new(leases, capacity, "leases")?, Out::new(count, "count")?);
@@ -353,7 +353,7 @@ pub unsafe extern "C" fn fairlot_lease_adopt(
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(loom)))]
 mod tests {
     use super::*;
     use crate::Role;

@@ -8,7 +8,7 @@ use std::{ptr, slice};
 
 use super::args::{check_array, check_pointer};
 use super::constants::FAIRLOT_MAX_CAPACITY;
-use super::guard::{Outcome, fairlot_error, fairlot_status, guard};
+use super::guard::{fairlot_error, fairlot_status, guard};
 use crate::Result;
 use crate::error::ensure;
 
@@ -103,7 +103,7 @@ pub(super) unsafe fn give<T>(
     place: *mut T,
     name: &str,
     error: *mut fairlot_error,
-    body: impl FnOnce() -> Outcome<T>,
+    body: impl FnOnce() -> Result<T>,
 ) -> fairlot_status {
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
@@ -119,7 +119,7 @@ pub(super) unsafe fn give_new<T>(
     place: *mut *mut T,
     name: &str,
     error: *mut fairlot_error,
-    body: impl FnOnce() -> Outcome<T>,
+    body: impl FnOnce() -> Result<T>,
 ) -> fairlot_status {
     // SAFETY: the caller keeps the pointer rules.
     unsafe { give(place, name, error, || Ok(Box::into_raw(Box::new(body()?)))) }
@@ -128,7 +128,7 @@ pub(super) unsafe fn give_new<T>(
 pub(super) unsafe fn free<T>(object: *mut T) {
     // SAFETY: once checked, it came from `give_new` and is not in use, by the pointer rules.
     unsafe {
-        guard(ptr::null_mut(), || Ok(check_pointer(object, "object").map(|()| drop(Box::from_raw(object)))?))
+        guard(ptr::null_mut(), || check_pointer(object, "object").map(|()| drop(Box::from_raw(object))))
     };
 }
 
@@ -138,7 +138,7 @@ pub(super) unsafe fn give_list<T: Copy>(
     capacity: usize,
     count: *mut usize,
     error: *mut fairlot_error,
-    body: impl FnOnce() -> Outcome<Vec<T>>,
+    body: impl FnOnce() -> Result<Vec<T>>,
 ) -> fairlot_status {
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
@@ -146,7 +146,7 @@ pub(super) unsafe fn give_list<T: Copy>(
             let (buffer, count) = (Buffer::new(buffer, capacity, "buffer")?, Out::new(count, "count")?);
             let items = body()?;
             count.set(items.len());
-            Ok(buffer.check_room(items.len()).map(|()| buffer.fill(items))?)
+            buffer.check_room(items.len()).map(|()| buffer.fill(items))
         })
     }
 }
@@ -157,7 +157,7 @@ pub(super) unsafe fn give_text(
     capacity: usize,
     length: *mut usize,
     error: *mut fairlot_error,
-    body: impl FnOnce() -> Outcome<String>,
+    body: impl FnOnce() -> Result<String>,
 ) -> fairlot_status {
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
@@ -166,7 +166,7 @@ pub(super) unsafe fn give_text(
                 (Buffer::new(buffer.cast(), capacity, "buffer")?, Out::new(length, "length")?);
             let text = body()?;
             length.set(text.len());
-            Ok(buffer.check_room(text.len() + 1).map(|()| buffer.fill(text.bytes().chain([0])))?)
+            buffer.check_room(text.len() + 1).map(|()| buffer.fill(text.bytes().chain([0])))
         })
     }
 }

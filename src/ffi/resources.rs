@@ -95,7 +95,7 @@ unsafe fn combine(
                 copy = operand.clone();
                 operand = &copy;
             }
-            Ok(change(fairlot_resources::write(resources, "resources")?, operand)?)
+            change(fairlot_resources::write(resources, "resources")?, operand)
         })
     }
 }
@@ -167,7 +167,7 @@ pub unsafe extern "C" fn fairlot_resources_clear(
     error: *mut fairlot_error,
 ) -> fairlot_status {
     // SAFETY: the caller keeps the pointer rules.
-    unsafe { guard(error, || Ok(fairlot_resources::write(resources, "resources").map(Resources::clear)?)) }
+    unsafe { guard(error, || fairlot_resources::write(resources, "resources").map(Resources::clear)) }
 }
 
 /// Makes `resources` a copy of `other`.
@@ -224,7 +224,7 @@ pub unsafe extern "C" fn fairlot_resources_set_scalar(
     unsafe {
         guard(error, || {
             let resources = fairlot_resources::write(resources, "resources")?;
-            Ok(resources.set_scalar(scalar_kind(kind)?, Quantity::from_thousandths(thousandths)?)?)
+            resources.set_scalar(scalar_kind(kind)?, Quantity::from_thousandths(thousandths)?)
         })
     }
 }

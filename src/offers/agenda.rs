@@ -28,6 +28,8 @@ pub(crate) struct Agenda {
     /// By agent.
     positions: Vec<Position>,
     gone: usize,
+    /// Where a cycle begins. Only a full queue moves it from 0.
+    start: Position,
     due: BitSet,
     /// Set aside until quota loosens, or a framework becomes willing.
     bound: BitSet,
@@ -38,6 +40,13 @@ pub(crate) struct Agenda {
     /// Whether anything was woken since the last cycle began.
     news: bool,
     shuffle: Option<Shuffle>,
+}
+
+/// How far a pass has come.
+pub(super) struct Cursor {
+    at: u32,
+    /// Where the pass ends, once it has wrapped around.
+    end: Position,
 }
 
 struct Shuffle {
@@ -81,7 +90,7 @@ impl Agenda {
                 .for_each(|(set, _)| set.insert(position));
         }
         self.visits.retain(|visit| visit.agent != GONE);
-        self.gone = 0;
+        (self.gone, self.start) = (0, 0);
     }
 
     pub(super) fn describe(&mut self, visit: Visit) {
@@ -138,14 +147,38 @@ impl Agenda {
         mem::take(&mut self.news)
     }
 
+    /// Has the next cycle begin after `agent`, so that a queue that keeps filling still sees every agent.
+    pub(super) fn resume_after(&mut self, agent: Slot) {
+        if self.shuffle.is_none() {
+            self.start = self.position(agent) + 1;
+        }
+    }
+
+    #[inline]
+    pub(super) fn cursor(&self) -> Cursor {
+        Cursor { at: self.start, end: Position::MAX }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        !self.news
+    }
+
     /// Advances `cursor` to the next agent that is due.
     #[inline(always)]
-    pub(super) fn next(&mut self, cursor: &mut u32, only_reserved: bool) -> Option<Visit> {
+    pub(super) fn next(&mut self, cursor: &mut Cursor, only_reserved: bool) -> Option<Visit> {
         let position = if self.shuffle.is_some() {
-            self.next_shuffled(cursor, only_reserved)?
+            self.next_shuffled(&mut cursor.at, only_reserved)?
         } else {
-            *cursor = self.due.next(*cursor, only_reserved.then_some(&self.reserved))? + 1;
-            *cursor - 1
+            loop {
+                match self.due.next(cursor.at, only_reserved.then_some(&self.reserved)) {
+                    Some(position) if position < cursor.end => {
+                        cursor.at = position + 1;
+                        break position;
+                    }
+                    _ if self.start == 0 || cursor.end == self.start => return None,
+                    _ => *cursor = Cursor { at: 0, end: self.start },
+                }
+            }
         };
         Some(self.visits[position as usize])
     }

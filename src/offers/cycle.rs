@@ -19,11 +19,19 @@ impl<const N: usize> Offers<N> {
         let agents = &cluster.ledger.agents;
         if self.agenda.begin(|agent| agents.id::<AgentId>(agent).number()) {
             cluster.settle();
-            let mut cycle = Cycle { offers: self, cluster, start: made.len(), made, offer_loosened: false };
+            let mut cycle = Cycle {
+                offers: self,
+                cluster,
+                start: made.len(),
+                made,
+                offer_loosened: false,
+                first_full: None,
+            };
             cycle.pass(Pass::Guarantees);
             cycle.pass(Pass::Surplus);
             // Agents that were set aside after such an offer had their first pass before it.
             cycle.cluster.roles.loosened |= cycle.offer_loosened;
+            cycle.first_full.into_iter().for_each(|agent| self.agenda.resume_after(agent));
         }
     }
 
@@ -48,17 +56,19 @@ struct Cycle<'a, const N: usize> {
     start: usize,
     /// Whether one of them loosened quota.
     offer_loosened: bool,
+    /// The agent at which a queue first filled up.
+    first_full: Option<Slot>,
 }
 
 impl<const N: usize> Cycle<'_, N> {
     #[inline(always)]
     fn pass(&mut self, pass: Pass) {
-        let (mut cursor, may_join) = (0, self.made.len() > self.start);
+        let (mut cursor, may_join) = (self.offers.agenda.cursor(), self.made.len() > self.start);
         let has_quotas = self.cluster.roles.has_quotas();
         if pass.is_deserted(self.cluster) {
             return;
         }
-        loop {
+        while self.first_full.is_none() || !pass.is_deserted(self.cluster) {
             let only_reserved = has_quotas && !self.can_serve_unreserved(pass);
             let Some(visit) = self.offers.agenda.next(&mut cursor, only_reserved) else { return };
             if !self.has_enough(visit) {
@@ -137,7 +147,21 @@ impl<const N: usize> Cycle<'_, N> {
     fn open_offer(&mut self, agent: Slot, taker: Slot) -> Slot {
         let offer = self.cluster.ledger.open(agent, taker);
         self.made.push(self.cluster.ledger.holdings.issue(offer));
+        if self.cluster.frameworks.metered {
+            self.take_room(agent, taker);
+        }
         offer
+    }
+
+    #[inline(never)]
+    fn take_room(&mut self, agent: Slot, taker: Slot) {
+        let framework = self.cluster.frameworks.subscriptions[taker].framework;
+        let room = &mut self.cluster.frameworks.table[framework].room;
+        *room -= 1;
+        if *room == 0 {
+            self.offers.review_framework(self.cluster, framework);
+            self.first_full.get_or_insert(agent);
+        }
     }
 
     #[inline(always)]

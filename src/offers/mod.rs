@@ -12,6 +12,7 @@ use filters::Filters;
 use lineup::Lineup;
 pub(crate) use min_offer::MinOffer;
 use search::Scratch;
+use smallvec::SmallVec;
 
 use crate::cluster::Cluster;
 use crate::store::Slot;
@@ -61,6 +62,13 @@ impl<const N: usize> Offers<N> {
             &self.min_offer,
             cluster.frameworks.subscriptions[subscription].role,
         );
+    }
+
+    pub fn review_framework(&mut self, cluster: &mut Cluster<N>, framework: Slot) {
+        let subscriptions = cluster.frameworks.table[framework].subscriptions.values().copied();
+        for subscription in SmallVec::<[Slot; 4]>::from_iter(subscriptions) {
+            self.review_subscription(cluster, subscription);
+        }
     }
 
     /// Takes note of a change that bears on every role.

@@ -6,8 +6,8 @@
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
-use crate::Result;
 use crate::error::error;
+use crate::{Error, Result};
 
 /// A place in a [`Table`]. Unlike an id, it is not checked and is soon used again.
 pub(crate) type Slot = u32;
@@ -29,6 +29,21 @@ pub(crate) trait Id: Copy {
     #[inline]
     fn slot(self) -> Slot {
         ((self.tag() ^ Self::SALT) & SLOT_MASK) as Slot
+    }
+
+    #[inline]
+    fn serial(self) -> u64 {
+        self.tag() >> SLOT_BITS
+    }
+
+    #[inline]
+    fn at(slot: Slot, serial: u64) -> Self {
+        Self::from_tag(serial << SLOT_BITS | (u64::from(slot) ^ Self::SALT))
+    }
+
+    #[cold]
+    fn unknown(self) -> Error {
+        error!(Unknown, "{} {} has ended or never existed", Self::NOUN, self.serial())
     }
 }
 
@@ -170,9 +185,9 @@ impl<T> Table<T> {
     pub fn issue<I: Id>(&mut self, slot: Slot) -> I {
         let number = &mut self.last_numbers[I::SERIES];
         *number = if *number == LAST_NUMBER { 1 } else { *number + 1 };
-        let tag = *number << SLOT_BITS | (u64::from(slot) ^ I::SALT);
-        self.entries[slot as usize].tag = tag;
-        I::from_tag(tag)
+        let id = I::at(slot, *number);
+        self.entries[slot as usize].tag = id.tag();
+        id
     }
 
     /// Makes the slot's id stale, and keeps the slot.
@@ -194,10 +209,7 @@ impl<T> Table<T> {
 
     #[inline]
     pub fn find<I: Id>(&self, id: I) -> Result<Slot> {
-        if self.contains(id) {
-            return Ok(id.slot());
-        }
-        Err(error!(Unknown, "{} {} has ended or never existed", I::NOUN, id.tag() >> SLOT_BITS))
+        if self.contains(id) { Ok(id.slot()) } else { Err(id.unknown()) }
     }
 
     /// What is in a slot, if there is such a slot.
@@ -224,7 +236,7 @@ impl<T> Table<T> {
 
     /// How many ids of its type were issued after this one.
     pub fn age<I: Id>(&self, id: I) -> u64 {
-        let (number, last) = (id.tag() >> SLOT_BITS, self.last_numbers[I::SERIES]);
+        let (number, last) = (id.serial(), self.last_numbers[I::SERIES]);
         if number <= last { last - number } else { last + LAST_NUMBER - number }
     }
 

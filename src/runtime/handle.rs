@@ -1,0 +1,163 @@
+//! The calls that any thread may make.
+
+use std::borrow::Borrow;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::board::Sheet;
+use super::core::{Core, Job, Shared};
+use super::{OfferQueue, Standing};
+use crate::allocator::{check_not_empty, first_shortfall};
+use crate::error::error;
+use crate::{Allocator, Bounds, Catalogue, Change, Effect, FrameworkId, LeaseId, OfferId, Resources, Result};
+
+/// A way into a [`Runtime`](super::Runtime) for any number of threads. It is cheap to clone, and may outlive
+/// the runtime.
+#[derive(Clone)]
+pub struct Handle(pub(super) Arc<Shared>);
+
+/// Answers, which take no lock.
+impl Handle {
+    /// Accepts `parts` of an offer, or with none, all of it. Each becomes a lease, whose id arrives as a
+    /// [`Notice::Lease`](super::Notice::Lease). The rest is declined.
+    ///
+    /// Success means that this answer has won and the resources are the framework's. The error is
+    /// [`Unknown`](crate::ErrorKind::Unknown) if the offer has ended, and [`Busy`](crate::ErrorKind::Busy)
+    /// if another thread is answering it. If it lacks a part, it stays open.
+    pub fn accept(&self, offer: OfferId, parts: &[Resources], refuse: Option<Duration>) -> Result<()> {
+        self.accept_each(offer, parts, refuse)
+    }
+
+    pub(crate) fn accept_each(
+        &self,
+        offer: OfferId,
+        parts: &[impl Borrow<Resources>],
+        refuse: Option<Duration>,
+    ) -> Result<()> {
+        self.answer(offer, refuse, |sheet| {
+            check_not_empty(offer, parts)?;
+            if let Some((index, _)) = first_shortfall(&sheet.offered, parts) {
+                return Err(error!(Insufficient, "{offer:?} lacks the part at index {index}"));
+            }
+            sheet.parts.resize_with(sheet.parts.len().max(parts.len()), Resources::new);
+            sheet.parts.iter_mut().zip(parts).for_each(|(copy, part)| copy.assign(part.borrow()));
+            Ok(Some(parts.len()))
+        })
+    }
+
+    /// Gives an offer back, and refuses its resources for `refuse`, or else for the runtime's default. It wins
+    /// or loses as [`accept`](Self::accept) does.
+    pub fn decline(&self, offer: OfferId, refuse: Option<Duration>) -> Result<()> {
+        self.answer(offer, refuse, |_| Ok(None))
+    }
+
+    /// Ends a lease. It fails if the lease was lost or released first.
+    pub fn release(&self, lease: LeaseId) -> Result<()> {
+        self.0.board.release(lease).map(|()| self.0.summons.raise())
+    }
+
+    fn answer(
+        &self,
+        offer: OfferId,
+        refuse: Option<Duration>,
+        accepted: impl FnOnce(&mut Sheet) -> Result<Option<usize>>,
+    ) -> Result<()> {
+        self.0.board.answer(offer, |sheet| {
+            (sheet.accepted, sheet.refuse) = (accepted(sheet)?, refuse.unwrap_or(self.0.default_refuse));
+            Ok(())
+        })?;
+        self.0.summons.raise();
+        Ok(())
+    }
+}
+
+/// Calls that do not wait for the allocator.
+impl Handle {
+    /// Queues a change. Changes are made in the order submitted, each after the answers that won before it.
+    pub fn submit(&self, change: Change) -> Pending {
+        let job = Arc::new(Job { change, result: OnceLock::new() });
+        self.0.inbox.push(job.clone());
+        self.0.summons.raise();
+        Pending { handle: self.clone(), job }
+    }
+
+    /// The standing as of a recent turn. Reading it does not hold the allocator up.
+    pub fn standing(&self) -> Arc<Standing> {
+        self.0.standing.read().clone()
+    }
+}
+
+/// Calls that wait for the allocator and then hold it. They work whether or not anything drives it.
+impl Handle {
+    /// Makes a change, after all those submitted so far. The frameworks are told of its events.
+    pub fn apply(&self, change: &Change) -> Result<Effect> {
+        self.serve(|desk| desk.apply(change))
+    }
+
+    /// Opens a framework's queue. It is offered nothing until then, and has one open queue at most.
+    pub fn open_queue(&self, framework: FrameworkId) -> Result<OfferQueue> {
+        self.serve(|desk| desk.open_queue(framework))
+    }
+
+    /// Reads the allocator, with every answer and change so far entered. It also works after shutdown.
+    ///
+    /// `read` must not make any of the calls that hold the allocator.
+    pub fn inspect<T>(&self, read: impl FnOnce(&Allocator) -> T) -> Result<T> {
+        let mut core = self.0.core.lock();
+        match core.serve(&self.0, |_| Ok(())) {
+            Err(cause) if cause.kind() != crate::ErrorKind::Closed => Err(cause),
+            _ => Ok(read(&core.desk.allocator)),
+        }
+    }
+
+    /// Reads resources for use with this runtime. See [`Catalogue::parse`].
+    pub fn parse(&self, text: &str) -> Result<Resources> {
+        self.register(|catalogue| catalogue.parse(text))
+    }
+
+    /// Reads a guarantee or a limit for use with this runtime. See [`Catalogue::parse_bounds`].
+    pub fn parse_bounds(&self, text: &str) -> Result<Bounds> {
+        self.register(|catalogue| catalogue.parse_bounds(text))
+    }
+
+    pub(crate) fn register<T>(&self, work: impl FnOnce(&mut Catalogue) -> Result<T>) -> Result<T> {
+        self.0.core.lock().guarded(&self.0, |core| core.desk.allocator.register(work))
+    }
+
+    fn serve<T>(&self, work: impl FnOnce(&mut super::desk::Desk) -> Result<T>) -> Result<T> {
+        let outcome = self.0.core.lock().serve(&self.0, work);
+        self.0.summons.raise();
+        outcome
+    }
+}
+
+/// The result of a submitted change. The change is made even if this is dropped.
+pub struct Pending {
+    handle: Handle,
+    job: Arc<Job>,
+}
+
+impl Pending {
+    /// The result, if the change has been made or refused.
+    pub fn result(&self) -> Option<Result<Effect>> {
+        self.job.result.get().cloned()
+    }
+
+    /// Blocks until there is a result. If nobody else is working through the changes, this thread does.
+    pub fn wait(&self) -> Result<Effect> {
+        self.result().unwrap_or_else(|| self.finish(&mut self.handle.0.core.lock()))
+    }
+
+    /// Like [`wait`](Self::wait), but gives up if another thread holds the allocator for all of `timeout`.
+    pub fn wait_timeout(&self, timeout: Duration) -> Option<Result<Effect>> {
+        let core = || self.handle.0.core.try_lock_for(timeout);
+        self.result().or_else(|| core().map(|mut core| self.finish(&mut core))).or_else(|| self.result())
+    }
+
+    fn finish(&self, core: &mut Core) -> Result<Effect> {
+        // Serving empties the inbox, which the job was in. So it has no result only after a panic.
+        let served = core.serve(&self.handle.0, |_| Ok(Effect::default()));
+        self.handle.0.summons.raise();
+        self.result().unwrap_or(served)
+    }
+}

@@ -1,0 +1,86 @@
+//! The allocator's ends of all queues.
+
+use std::sync::Arc;
+
+use super::doorbell::Summons;
+use super::queue::Outlet;
+use super::sync::Ordering;
+use super::{Notice, OfferQueue};
+use crate::store::{BitSet, Id};
+use crate::{FrameworkId, Result};
+
+pub(super) struct Outlets {
+    /// By the framework's slot.
+    outlets: Vec<Option<Outlet>>,
+    /// Those whose room may differ from what the allocator was last told.
+    watched: BitSet,
+    capacity: usize,
+    summons: Arc<Summons>,
+}
+
+impl Outlets {
+    pub fn new(capacity: usize, summons: Arc<Summons>) -> Self {
+        Self { outlets: Vec::new(), watched: BitSet::default(), capacity, summons }
+    }
+
+    pub fn add(&mut self, framework: FrameworkId) {
+        let slot = framework.slot() as usize;
+        self.outlets.resize_with(self.outlets.len().max(slot + 1), || None);
+        self.outlets[slot] = Some(Outlet::new(framework));
+    }
+
+    /// Ends a framework's queue, after all that was sent to it.
+    pub fn remove(&mut self, framework: FrameworkId) {
+        self.outlets[framework.slot() as usize] = None;
+    }
+
+    pub fn remove_all(&mut self) {
+        self.outlets.clear();
+    }
+
+    pub fn open(&mut self, framework: FrameworkId) -> Result<OfferQueue> {
+        let outlet = self.outlets.get_mut(framework.slot() as usize).and_then(Option::as_mut);
+        let outlet =
+            outlet.filter(|outlet| outlet.framework == framework).ok_or_else(|| framework.unknown())?;
+        self.watched.insert(framework.slot());
+        outlet.open(self.capacity, &self.summons)
+    }
+
+    #[inline]
+    pub fn send(&mut self, framework: FrameworkId, notice: Notice) {
+        if let Some(outlet) = &mut self.outlets[framework.slot() as usize] {
+            outlet.send(notice);
+            self.watched.insert(framework.slot());
+        }
+    }
+
+    /// The frameworks that have closed their queues since the last call.
+    pub fn closed(&mut self) -> Vec<FrameworkId> {
+        // Acquire: pairs with the Release in `OfferQueue::close`.
+        if !self.summons.closings.swap(false, Ordering::Acquire) {
+            return Vec::new();
+        }
+        let outlets = self.outlets.iter_mut().flatten();
+        let closed =
+            Vec::from_iter(outlets.filter_map(|outlet| outlet.notice_closing().then_some(outlet.framework)));
+        closed.iter().for_each(|framework| self.watched.insert(framework.slot()));
+        closed
+    }
+
+    /// Wakes the frameworks that have news, and `report`s the room of each queue where it may have changed.
+    pub fn flush(&mut self, mut report: impl FnMut(FrameworkId, usize)) {
+        let mut start = 0;
+        while let Some(slot) = self.watched.next(start, None) {
+            start = slot + 1;
+            let outlet = self.outlets.get_mut(slot as usize).and_then(Option::as_mut);
+            let may_change = outlet.is_some_and(|outlet| {
+                let room = outlet.flush();
+                report(outlet.framework, room);
+                outlet.is_open() && room < self.capacity
+            });
+            if !may_change {
+                self.watched.remove(slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! A bounded, wait-free queue from one thread to one other: Lamport's ring.
+//!
+//! Items are read in place and stay until they are overwritten, so only the producer ever frees memory.
+
+use std::sync::Arc;
+
+use crossbeam::utils::CachePadded;
+
+use super::sync::{AtomicUsize, Ordering, UnsafeCell};
+
+/// Positions count up and wrap around. The capacity is a power of two, so their low bits give the slot.
+struct Ring<T> {
+    slots: Box<[UnsafeCell<Option<T>>]>,
+    /// The next position to read. Only the consumer writes it.
+    head: CachePadded<AtomicUsize>,
+    /// The next position to write. Only the producer writes it.
+    tail: CachePadded<AtomicUsize>,
+}
+
+// SAFETY: the slots from `head` to `tail` are the consumer's, and the others the producer's.
+unsafe impl<T: Send> Sync for Ring<T> {}
+
+impl<T> Ring<T> {
+    fn slot(&self, position: usize) -> &UnsafeCell<Option<T>> {
+        &self.slots[position & (self.slots.len() - 1)]
+    }
+}
+
+/// The two ends of a ring for `capacity` items, which must be a power of two.
+pub(super) fn ring<T>(capacity: usize) -> (Producer<T>, Consumer<T>) {
+    assert!(capacity.is_power_of_two());
+    // Starting just short of the wrap-around of the positions makes every test cross it.
+    let start = usize::MAX;
+    let [head, tail] = [start; 2].map(|position| CachePadded::new(AtomicUsize::new(position)));
+    let ring = Arc::new(Ring { slots: (0..capacity).map(|_| UnsafeCell::new(None)).collect(), head, tail });
+    (Producer { ring: ring.clone(), tail: start, seen_head: start }, Consumer { ring, head: start })
+}
+
+pub(super) struct Producer<T> {
+    ring: Arc<Ring<T>>,
+    tail: usize,
+    /// The head as last read, which spares most pushes a look at the consumer's cache line.
+    seen_head: usize,
+}
+
+impl<T> Producer<T> {
+    /// How many pushes would succeed now. Only the consumer can change that, and only upwards.
+    pub fn room(&mut self) -> usize {
+        // Acquire: pairs with the Release in `consume`, so the reads of a slot are over before it is reused.
+        self.seen_head = self.ring.head.load(Ordering::Acquire);
+        self.capacity() - self.tail.wrapping_sub(self.seen_head)
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.ring.slots.len()
+    }
+
+    /// Hands the item back if the ring is full.
+    #[inline]
+    pub fn push(&mut self, item: T) -> Result<(), T> {
+        if self.tail.wrapping_sub(self.seen_head) == self.capacity() && self.room() == 0 {
+            return Err(item);
+        }
+        // SAFETY: the ring is not full, so this slot is the producer's.
+        self.ring.slot(self.tail).with_mut(|slot| unsafe { *slot = Some(item) });
+        self.tail = self.tail.wrapping_add(1);
+        // Release: pairs with the Acquire in `len`, so the item is visible before the new tail is.
+        self.ring.tail.store(self.tail, Ordering::Release);
+        Ok(())
+    }
+}
+
+pub(super) struct Consumer<T> {
+    ring: Arc<Ring<T>>,
+    head: usize,
+}
+
+impl<T> Consumer<T> {
+    pub fn len(&self) -> usize {
+        self.ring.tail.load(Ordering::Acquire).wrapping_sub(self.head)
+    }
+
+    /// Shows `each` up to `most` items, oldest first, and returns how many.
+    #[inline]
+    pub fn consume(&mut self, most: usize, mut each: impl FnMut(&T)) -> usize {
+        let count = self.len().min(most);
+        for _ in 0..count {
+            // SAFETY: the slot is before the tail, so it is the consumer's.
+            self.ring.slot(self.head).with(|slot| unsafe { &*slot }.iter().for_each(&mut each));
+            self.head = self.head.wrapping_add(1);
+        }
+        if count > 0 {
+            self.ring.head.store(self.head, Ordering::Release);
+        }
+        count
+    }
+}
