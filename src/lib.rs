@@ -10,6 +10,7 @@
 
 mod allocator;
 mod cluster;
+pub mod constraints;
 pub mod drf;
 mod error;
 mod ffi;
@@ -24,7 +25,8 @@ pub use allocator::{
     AgentStanding, Allocator, Change, ClusterStanding, Config, Effect, Event, FrameworkShare,
     FrameworkStanding, Holding, RoleStanding, SubscriptionStanding,
 };
-pub use cluster::{Attributes, Fairness, Quota};
+pub use cluster::{Fairness, Quota};
+pub use constraints::Attributes;
 pub use drf::Weight;
 pub use error::{Error, ErrorKind, Result};
 pub use resources::{Bounds, Catalogue, Quantity, Resources, ResourcesView, Role, Scalars};

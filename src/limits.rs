@@ -21,9 +21,11 @@ pub const QUEUE_CAPACITY: usize = 1 << 20;
 pub const ROLE_DEPTH: usize = 16;
 /// Alternatives in a minimum offer.
 pub const MIN_OFFER_ALTERNATIVES: usize = 32;
+/// Levels of `and` and `or` in a constraint.
+pub const CONSTRAINT_DEPTH: usize = 32;
 /// Bytes in a name or a role's path.
 pub const NAME_BYTES: usize = 255;
-/// Bytes in one text of resources or attributes.
+/// Bytes in one text of resources, attributes or constraints.
 pub const TEXT_BYTES: usize = 1 << 20;
 
 /// Refuses a `count` of `things` above `limit`.

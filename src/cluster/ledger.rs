@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Attributes;
 use crate::error::{Quoted, ensure};
 use crate::resources::{Stored, Vector};
 use crate::store::{Chains, Id, Slot, Table};
-use crate::{AgentId, Catalogue, LeaseId, OfferId, Result, Scalars, limits};
+use crate::{AgentId, Attributes, Catalogue, LeaseId, OfferId, Result, Scalars, limits};
 
 #[derive(Default)]
 #[repr(C)] // What offers and answers need comes first, and shares cache lines.

@@ -1,13 +1,11 @@
 //! The books: who there is, what there is, and who holds what.
 
-mod attributes;
 mod audit;
 mod frameworks;
 mod ledger;
 mod quota;
 mod roles;
 
-pub use attributes::Attributes;
 pub(crate) use frameworks::{Frameworks, Subscription};
 pub(crate) use ledger::{Agent, Holding, Ledger};
 pub use quota::Quota;

@@ -20,4 +20,4 @@ pub use ranges::{Ranges, Span};
 pub use role::Role;
 pub(crate) use scalars::Vector;
 pub use scalars::{Bounds, Quantity, Scalars, Width};
-pub(crate) use text::list;
+pub(crate) use text::{enclosed, list, span};

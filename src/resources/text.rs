@@ -82,14 +82,14 @@ pub(crate) fn list(text: &str, separator: char) -> impl Iterator<Item = &str> {
 }
 
 /// What stands between the brackets, if `value` opens with one.
-fn enclosed(value: &str, open: char, close: char) -> Result<Option<&str>> {
+pub(crate) fn enclosed(value: &str, open: char, close: char) -> Result<Option<&str>> {
     let inside = value.strip_prefix(open).map(|inside| inside.strip_suffix(close));
     inside
         .map(|inside| inside.ok_or_else(|| error!(Invalid, "the value must end with `{close}`")))
         .transpose()
 }
 
-fn span(text: &str) -> Result<Span> {
+pub(crate) fn span(text: &str) -> Result<Span> {
     let bound = |digits: &str| {
         let cause = "is not a range: write FIRST-LAST or one number, from 0 to the limit of";
         digits.trim().parse().map_err(|_| error!(Invalid, "{} {cause} {}", Quoted(text), u32::MAX))
