@@ -16,6 +16,7 @@ mod error;
 mod ffi;
 pub mod limits;
 mod offers;
+mod requests;
 pub mod resources;
 pub mod runtime;
 pub mod script;
@@ -29,5 +30,9 @@ pub use cluster::{Fairness, Quota};
 pub use constraints::Attributes;
 pub use drf::Weight;
 pub use error::{Error, ErrorKind, Result};
+pub use requests::{
+    Explanation, Fit, Grant, LeaseStanding, Obstacle, Placement, Reason, Rejection, Request, RuledOut, Terms,
+    Unplaced,
+};
 pub use resources::{Bounds, Catalogue, Quantity, Resources, ResourcesView, Role, Scalars};
-pub use store::{AgentId, FrameworkId, LeaseId, OfferId, RoleId};
+pub use store::{AgentId, FrameworkId, LeaseId, OfferId, RequestId, RoleId};

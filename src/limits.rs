@@ -13,6 +13,14 @@ pub const SUBSCRIPTIONS: usize = 1_000_000;
 pub const ROLES: usize = 1_000_000;
 /// Offers and leases together. A cycle stops making offers on reaching it.
 pub const HOLDINGS: usize = 16_000_000;
+/// Waiting requests.
+pub const REQUESTS: usize = 4_000_000;
+/// Tags on one request, lease or framework.
+pub const TAGS: usize = 64;
+/// Scopes that a host declares.
+pub const SCOPES: usize = 8;
+/// Tasks that one call fits into an offer.
+pub const FITTED_TASKS: usize = 1 << 20;
 /// Refusal filters in force.
 pub const FILTERS: usize = 16_000_000;
 /// Notices in one framework's queue.

@@ -3,9 +3,9 @@
 use super::{Engine, Event};
 use crate::cluster::Agent;
 use crate::error::{Quoted, ensure};
-use crate::resources::{Pool, Stored};
+use crate::resources::{Stored, unreserved};
 use crate::store::{Id, Slot};
-use crate::{AgentId, Resources, Result};
+use crate::{AgentId, Attributes, Resources, Result};
 
 impl<const N: usize> Engine<N> {
     pub fn add_agent(&mut self, name: &str, total: &Resources) -> Result<AgentId> {
@@ -13,6 +13,7 @@ impl<const N: usize> Engine<N> {
         self.cluster.ledger.check_booking(None, &[total.summed()], &self.catalogue)?;
         let agent = self.cluster.ledger.add_agent(name)?;
         self.offers.agenda.add(agent.slot());
+        self.describe_agent(agent.slot());
         self.set_total(agent.slot(), total, Stored::default());
         Ok(agent)
     }
@@ -39,6 +40,7 @@ impl<const N: usize> Engine<N> {
         self.offers.filters.drop_of_agent(agent);
         self.offers.agenda.remove(agent);
         self.cluster.ledger.remove_agent(agent);
+        self.describe_agent(agent);
         Ok(events)
     }
 
@@ -46,7 +48,7 @@ impl<const N: usize> Engine<N> {
         let agent = self.cluster.ledger.agents.find(agent)?;
         let events = if active { Vec::new() } else { self.rescind(&self.cluster.ledger.offers_on(agent))? };
         self.cluster.set_active(agent, active);
-        self.offers.review_agent(&mut self.cluster, agent);
+        self.review_agent(agent);
         Ok(events)
     }
 
@@ -55,10 +57,9 @@ impl<const N: usize> Engine<N> {
         let (agent, reserved) = (self.cluster.ledger.agents.find(agent)?, self.admit_total(reserved)?);
         let all_reserved = reserved.has_reservations() && reserved.pools().all(|pool| pool.role.is_some());
         ensure!(all_reserved, Invalid, "every part of a reservation needs a role, as in cpus(web):2");
-        let unreserved = reserved.pools().map(|pool| Pool { role: None, ..pool.into_owned() });
-        let unreserved = Resources::from_pools(unreserved)?.resized();
+        let unreserved = unreserved(&reserved)?.resized();
         let (from, to) = if into { (unreserved, reserved) } else { (reserved, unreserved) };
-        let Agent { free, name, total, .. } = &self.cluster.ledger.agents[agent];
+        let (Agent { name, total, .. }, free) = (&self.cluster.ledger.agents[agent], &self.free_of(agent));
         ensure!(
             free.contains(&from),
             Insufficient,
@@ -73,6 +74,22 @@ impl<const N: usize> Engine<N> {
         Ok(())
     }
 
+    pub fn set_attributes(&mut self, agent: AgentId, attributes: Attributes) -> Result<()> {
+        let agent = self.cluster.ledger.agents.find(agent)?;
+        self.cluster.ledger.agents[agent].attributes = attributes;
+        self.describe_agent(agent);
+        Ok(())
+    }
+
+    pub fn review_agent(&mut self, agent: Slot) {
+        self.offers.review_agent(&mut self.cluster, agent);
+        self.requests.iter_mut().for_each(|requests| requests.review_agent(&self.cluster.ledger, agent));
+    }
+
+    fn describe_agent(&mut self, agent: Slot) {
+        self.requests.iter_mut().for_each(|requests| requests.describe_agent(&self.cluster.ledger, agent));
+    }
+
     fn admit_total(&self, total: &Resources) -> Result<Stored<N>> {
         if total.has_reservations() {
             self.cluster.roles.tree.check_room(total.owners())?;
@@ -83,6 +100,6 @@ impl<const N: usize> Engine<N> {
     fn set_total(&mut self, agent: Slot, total: Stored<N>, held: Stored<N>) {
         self.learn_kinds();
         self.cluster.set_total(agent, total, held);
-        self.offers.review_agent(&mut self.cluster, agent);
+        self.review_agent(agent);
     }
 }

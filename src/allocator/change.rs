@@ -1,7 +1,9 @@
 //! Changes to a cluster as values, for hosts that queue, record or forward them.
 
+use crate::constraints::Constraint;
 use crate::{
-    AgentId, Allocator, Attributes, Event, FrameworkId, LeaseId, Quota, Resources, Result, Role, Weight,
+    AgentId, Allocator, Attributes, Event, FrameworkId, LeaseId, Quota, Request, RequestId, Resources,
+    Result, Role, Terms, Weight,
 };
 
 /// One change to a cluster. Each does what the [`Allocator`] method of the same name does.
@@ -9,22 +11,116 @@ use crate::{
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the methods document the variants and their fields")]
 pub enum Change {
-    AddAgent { name: String, total: Resources, attributes: Attributes },
-    UpdateAgent { agent: AgentId, total: Resources },
-    SetAttributes { agent: AgentId, attributes: Attributes },
-    RemoveAgent { agent: AgentId },
-    SetAgentActive { agent: AgentId, active: bool },
-    Reserve { agent: AgentId, reserved: Resources },
-    Unreserve { agent: AgentId, reserved: Resources },
-    AddFramework { name: String, roles: Vec<Role>, takes_offers: bool },
-    RemoveFramework { framework: FrameworkId },
-    SetFrameworkActive { framework: FrameworkId, active: bool },
-    SetTakesOffers { framework: FrameworkId, takes_offers: bool },
-    Suppress { framework: FrameworkId, role: Option<Role> },
-    Revive { framework: FrameworkId, role: Option<Role> },
-    SetWeight { role: Role, weight: Weight },
-    SetQuota { role: Role, quota: Box<Quota> },
-    Adopt { framework: FrameworkId, role: Role, agent: AgentId, resources: Resources },
+    AddAgent {
+        name: String,
+        total: Resources,
+        attributes: Attributes,
+    },
+    UpdateAgent {
+        agent: AgentId,
+        total: Resources,
+    },
+    SetAttributes {
+        agent: AgentId,
+        attributes: Attributes,
+    },
+    RemoveAgent {
+        agent: AgentId,
+    },
+    SetAgentActive {
+        agent: AgentId,
+        active: bool,
+    },
+    Reserve {
+        agent: AgentId,
+        reserved: Resources,
+    },
+    Unreserve {
+        agent: AgentId,
+        reserved: Resources,
+    },
+    AddFramework {
+        name: String,
+        roles: Vec<Role>,
+        takes_offers: bool,
+    },
+    RemoveFramework {
+        framework: FrameworkId,
+    },
+    SetFrameworkActive {
+        framework: FrameworkId,
+        active: bool,
+    },
+    SetTakesOffers {
+        framework: FrameworkId,
+        takes_offers: bool,
+    },
+    Suppress {
+        framework: FrameworkId,
+        role: Option<Role>,
+    },
+    Revive {
+        framework: FrameworkId,
+        role: Option<Role>,
+    },
+    SetWeight {
+        role: Role,
+        weight: Weight,
+    },
+    SetQuota {
+        role: Role,
+        quota: Box<Quota>,
+    },
+    Adopt {
+        framework: FrameworkId,
+        role: Role,
+        agent: AgentId,
+        resources: Resources,
+        terms: Terms,
+        overhead: bool,
+    },
+    Request {
+        framework: FrameworkId,
+        role: Role,
+        request: Box<Request>,
+    },
+    Cancel {
+        request: RequestId,
+    },
+    SetRequestCount {
+        request: RequestId,
+        count: u32,
+    },
+    SetRequestPriority {
+        request: RequestId,
+        priority: i32,
+    },
+    Resize {
+        lease: LeaseId,
+        size: Resources,
+    },
+    SetLeaseValue {
+        lease: LeaseId,
+        value: u64,
+    },
+    Report {
+        agent: AgentId,
+        free: Resources,
+        started: Option<Vec<LeaseId>>,
+    },
+    SetRoles {
+        framework: FrameworkId,
+        roles: Vec<Role>,
+    },
+    SetFrameworkTags {
+        framework: FrameworkId,
+        tags: Vec<String>,
+    },
+    RegisterConstraint {
+        framework: FrameworkId,
+        tag: String,
+        constraint: Option<Constraint>,
+    },
 }
 
 /// What a [`Change`] brought about.
@@ -37,6 +133,8 @@ pub struct Effect {
     pub framework: Option<FrameworkId>,
     /// The lease that it adopted.
     pub lease: Option<LeaseId>,
+    /// The request that it queued.
+    pub request: Option<RequestId>,
     /// The offers and leases that it ended.
     pub events: Vec<Event>,
 }
@@ -75,9 +173,27 @@ impl Allocator {
             Change::Revive { framework, ref role } => self.revive(framework, role.as_ref())?,
             Change::SetWeight { ref role, weight } => self.set_weight(role, weight)?,
             Change::SetQuota { ref role, ref quota } => self.set_quota(role, quota)?,
-            Change::Adopt { framework, ref role, agent, ref resources } => {
-                let (lease, events) = self.adopt(framework, role, agent, resources)?;
+            Change::Adopt { framework, ref role, agent, ref resources, ref terms, overhead } => {
+                let (lease, events) = self.adopt_with(framework, role, agent, resources, terms, overhead)?;
                 (effect.lease, effect.events) = (Some(lease), events);
+            }
+            Change::Request { framework, ref role, ref request } => {
+                effect.request = Some(self.request(framework, role, request)?)
+            }
+            Change::Cancel { request } => self.cancel(request)?,
+            Change::SetRequestCount { request, count } => self.set_request_count(request, count)?,
+            Change::SetRequestPriority { request, priority } => {
+                self.set_request_priority(request, priority)?
+            }
+            Change::Resize { lease, ref size } => self.resize(lease, size)?,
+            Change::SetLeaseValue { lease, value } => self.set_lease_value(lease, value)?,
+            Change::Report { agent, ref free, ref started } => {
+                effect.events = self.report(agent, free, started.as_deref())?
+            }
+            Change::SetRoles { framework, ref roles } => effect.events = self.set_roles(framework, roles)?,
+            Change::SetFrameworkTags { framework, ref tags } => self.set_framework_tags(framework, tags)?,
+            Change::RegisterConstraint { framework, ref tag, ref constraint } => {
+                self.register_constraint(framework, tag, constraint.as_ref())?;
             }
         }
         Ok(effect)

@@ -21,4 +21,8 @@ pub struct Config {
     pub offer_timeout: Option<Duration>,
     /// A seed from which each cycle draws its order of agents. Without it, they go in order of addition.
     pub shuffle: Option<u64>,
+    /// How long a request waits before resources may be held for it. Without it, 60 s.
+    pub patience: Option<Duration>,
+    /// Agent attributes, besides `rack`, that constraints may use as scopes.
+    pub scopes: Vec<String>,
 }

@@ -5,11 +5,16 @@ use std::time::Duration;
 
 use super::{Config, Event};
 use crate::cluster::{Cluster, Holding};
+use crate::constraints::check_tag;
 use crate::error::ensure;
+use crate::limits;
 use crate::offers::{MinOffer, Offers};
+use crate::requests::Requests;
 use crate::resources::Stored;
 use crate::store::{Deadlines, Id, Slot};
 use crate::{AgentId, Catalogue, FrameworkId, LeaseId, OfferId, Resources, Result};
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Settles races for offers that other threads can answer.
 pub(crate) trait Gate: Send + Sync {
@@ -21,6 +26,8 @@ pub(crate) trait Gate: Send + Sync {
 pub(super) struct Engine<const N: usize> {
     pub cluster: Cluster<N>,
     pub offers: Offers<N>,
+    pub requests: Option<Box<Requests<N>>>,
+    pub scopes: Vec<String>,
     pub catalogue: Catalogue,
     pub clock: Clock,
     excluded: Vec<String>,
@@ -32,6 +39,7 @@ pub(super) struct Engine<const N: usize> {
 pub(super) struct Clock {
     now: u64,
     offer_timeout: Option<u64>,
+    pub patience: u64,
     expiries: Deadlines<OfferId>,
 }
 
@@ -52,16 +60,14 @@ fn nanoseconds(duration: Duration) -> u64 {
     duration.as_nanos().try_into().unwrap_or(u64::MAX)
 }
 
+pub(crate) fn check_time(now: Duration) -> Result<()> {
+    ensure!(nanoseconds(now) < u64::MAX, Limit, "the time {now:?} is past the limit of 584 years");
+    Ok(())
+}
+
 impl<const N: usize> Default for Engine<N> {
     fn default() -> Self {
-        Self {
-            cluster: Cluster::new(Default::default()),
-            offers: Offers::new(MinOffer::default(), None),
-            catalogue: Catalogue::default(),
-            clock: Clock::default(),
-            excluded: Vec::new(),
-            gate: None,
-        }
+        Self::with(&Config::default(), MinOffer::default(), Catalogue::default())
     }
 }
 
@@ -77,22 +83,46 @@ impl<const N: usize> Engine<N> {
             .iter()
             .try_for_each(|name| Catalogue::check_name(name))
             .map_err(|cause| cause.within("exclude"))?;
+        limits::check(config.scopes.len(), limits::SCOPES, "scopes")?;
+        config
+            .scopes
+            .iter()
+            .try_for_each(|scope| check_tag(scope))
+            .map_err(|cause| cause.within("scopes"))?;
         let mut catalogue = Catalogue::default();
         let min_offer = config.min_offer.as_ref().map(|text| MinOffer::parse(text, &mut catalogue));
         let min_offer = min_offer.transpose().map_err(|cause| cause.within("min-offer"))?.unwrap_or_default();
-        Ok(Self {
+        Ok(Self::with(config, min_offer, catalogue))
+    }
+
+    fn with(config: &Config, min_offer: MinOffer, catalogue: Catalogue) -> Self {
+        let (offer_timeout, patience) =
+            (config.offer_timeout.map(nanoseconds), nanoseconds(config.patience.unwrap_or(PATIENCE)));
+        Self {
             cluster: Cluster::new(config.fairness),
             offers: Offers::new(min_offer, config.shuffle),
+            requests: None,
+            scopes: config.scopes.clone(),
             catalogue,
-            clock: Clock { offer_timeout: config.offer_timeout.map(nanoseconds), ..Clock::default() },
+            clock: Clock { offer_timeout, patience, ..Clock::default() },
             excluded: config.exclude.clone(),
             gate: None,
-        })
+        }
     }
 
     pub fn widen<const M: usize>(self) -> Engine<M> {
-        let Self { cluster, offers, catalogue, clock, excluded, gate } = self;
-        Engine { cluster: cluster.widen(), offers: offers.widen(), catalogue, clock, excluded, gate }
+        let Self { cluster, offers, requests, scopes, catalogue, clock, excluded, gate } = self;
+        let requests = requests.map(|requests| Box::new(requests.widen()));
+        Engine {
+            cluster: cluster.widen(),
+            offers: offers.widen(),
+            requests,
+            scopes,
+            catalogue,
+            clock,
+            excluded,
+            gate,
+        }
     }
 
     /// Binds the settings that name kinds to those that the catalogue now has.
@@ -118,7 +148,20 @@ impl<const N: usize> Engine<N> {
     #[inline]
     pub fn make_offers(&mut self, offers: &mut Vec<OfferId>) {
         let start = offers.len();
-        self.offers.cycle(&mut self.cluster, offers);
+        let Self { cluster, requests, .. } = self;
+        let is_present = |agent| cluster.ledger.agents.try_id::<AgentId>(agent).is_some();
+        let wake = |agent| {
+            if is_present(agent) {
+                self.offers.agenda.wake(agent)
+            }
+        };
+        let held = requests.as_mut().map_or(&[][..], |requests| requests.held(wake));
+        self.offers.cycle(cluster, held, offers);
+        if let Some(requests) = requests {
+            offers[start..]
+                .iter()
+                .for_each(|offer| requests.taken(cluster.ledger.holdings[offer.slot()].agent));
+        }
         if let Some(timeout) = self.clock.offer_timeout {
             let (deadline, holdings) =
                 (self.clock.now.saturating_add(timeout), &self.cluster.ledger.holdings);
@@ -129,7 +172,7 @@ impl<const N: usize> Engine<N> {
     pub fn set_time(&mut self, now: Duration) -> Result<Vec<Event>> {
         let before = self.clock.now();
         ensure!(now >= before, Invalid, "time cannot go back from {before:?} to {now:?}");
-        ensure!(nanoseconds(now) < u64::MAX, Limit, "the time {now:?} is past the limit of 584 years");
+        check_time(now)?;
         self.clock.now = nanoseconds(now);
         self.offers.expire_filters(self.clock.now);
         let (clock, ledger) = (&mut self.clock, &self.cluster.ledger);
@@ -140,19 +183,24 @@ impl<const N: usize> Engine<N> {
 
     pub fn next_deadline(&mut self) -> Option<Duration> {
         let expiry = self.clock.expiries.earliest(&self.cluster.ledger.holdings);
-        let earliest = expiry.into_iter().chain(self.offers.filters.next_deadline()).min();
+        let earliest = expiry.into_iter().chain(self.offers.filters.next_deadline());
+        let earliest =
+            earliest.chain(self.requests.as_mut().and_then(|requests| requests.next_deadline())).min();
         earliest.filter(|&deadline| deadline < u64::MAX).map(Duration::from_nanos)
     }
 
     /// Gives back all that a holding has, and leaves it open.
     #[inline]
     pub fn take_back(&mut self, holding: Slot) {
-        self.offers.agenda.wake(self.cluster.ledger.holdings[holding].agent);
+        let agent = self.cluster.ledger.holdings[holding].agent;
+        self.offers.agenda.wake(agent);
+        self.requests.iter_mut().for_each(|requests| requests.freed(agent));
         self.cluster.take_back(holding);
     }
 
     #[inline]
     pub fn end(&mut self, holding: Slot) {
+        self.requests.iter_mut().for_each(|requests| requests.forget(&self.cluster.ledger, holding));
         self.take_back(holding);
         self.cluster.ledger.close(holding);
     }
@@ -160,27 +208,33 @@ impl<const N: usize> Engine<N> {
     /// The gate may refuse, so a command calls this before it changes anything else.
     pub fn rescind(&mut self, offers: &[OfferId]) -> Result<Vec<Event>> {
         self.gate.iter().try_for_each(|gate| gate.secure(offers))?;
-        Ok(self.end_all(offers, |offer, framework, agent| Event::Rescinded { offer, framework, agent }))
+        Ok(self.end_all(offers, |offer, framework, agent, _| Event::Rescinded { offer, framework, agent }))
     }
 
     /// Rescinds the offers among `holdings`, and then ends the leases.
     pub fn evict(&mut self, holdings: &[Slot]) -> Result<Vec<Event>> {
         let leases: Vec<LeaseId> = self.cluster.ledger.oldest_first(holdings.iter().copied());
         let mut events = self.rescind(&self.cluster.ledger.oldest_first(holdings.iter().copied()))?;
-        events.extend(self.end_all(&leases, |lease, framework, agent| Event::Lost {
+        events.extend(self.end_all(&leases, |lease, framework, agent, value| Event::Lost {
             lease,
+            value,
             framework,
             agent,
         }));
         Ok(events)
     }
 
-    fn end_all<I: Id>(&mut self, ids: &[I], event: impl Fn(I, FrameworkId, AgentId) -> Event) -> Vec<Event> {
+    fn end_all<I: Id>(
+        &mut self,
+        ids: &[I],
+        event: impl Fn(I, FrameworkId, AgentId, u64) -> Event,
+    ) -> Vec<Event> {
         let end = |&id: &I| {
             let Cluster { ledger, frameworks, .. } = &self.cluster;
             let Holding { agent, subscription, .. } = ledger.holdings[id.slot()];
             let framework = frameworks.table.id(frameworks.subscriptions[subscription].framework);
-            let event = event(id, framework, ledger.agents.id(agent));
+            let value = self.requests.as_ref().map_or(0, |requests| requests.value(id.slot()));
+            let event = event(id, framework, ledger.agents.id(agent), value);
             self.end(id.slot());
             event
         };

@@ -19,6 +19,8 @@ pub enum Event {
     Lost {
         /// The lease.
         lease: LeaseId,
+        /// The host's value for it, or 0.
+        value: u64,
         /// Who had it.
         framework: FrameworkId,
         /// Where it was.

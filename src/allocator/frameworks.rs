@@ -15,6 +15,9 @@ impl<const N: usize> Engine<N> {
         let slot = self.cluster.frameworks.table.find(framework)?;
         let events = self.evict(&self.holdings_of(slot))?;
         self.set_framework_active(framework, false)?;
+        for request in self.requests_of(self.cluster.frameworks.subscriptions(slot, None)?) {
+            self.requests().0.cancel(request.slot());
+        }
         self.cluster.frameworks.remove(slot, &mut self.cluster.roles);
         Ok(events)
     }
@@ -28,6 +31,7 @@ impl<const N: usize> Engine<N> {
             subscriptions.for_each(|&subscription| self.offers.drop_filters(subscription));
         }
         self.cluster.frameworks.table[framework].active = active;
+        self.requests.iter_mut().for_each(|requests| requests.review_framework(false));
         self.offers.review_framework(&mut self.cluster, framework);
         Ok(events)
     }

@@ -158,7 +158,7 @@ impl<const N: usize> Engine<N> {
         let events =
             if fits { Vec::new() } else { self.rescind(&self.offers_in_the_way(agent, &resources)?)? };
         let lease = self.cluster.adopt(agent, subscription, resources);
-        self.offers.review_agent(&mut self.cluster, agent);
+        self.review_agent(agent);
         Ok((self.cluster.ledger.lease(lease), events))
     }
 

@@ -1,5 +1,15 @@
 //! The allocator's public face. Each call picks the engine of the present width and hands over to it.
 
+macro_rules! engine {
+    ($width:expr, $engine:ident => $call:expr) => {
+        match $width {
+            Width::Four($engine) => $call,
+            Width::Eight($engine) => $call,
+            Width::Sixteen($engine) => $call,
+        }
+    };
+}
+
 mod agents;
 mod change;
 mod config;
@@ -7,6 +17,8 @@ mod engine;
 mod event;
 mod frameworks;
 mod leases;
+mod placement;
+mod requesting;
 mod standing;
 
 use std::borrow::Borrow;
@@ -18,6 +30,7 @@ pub use change::{Change, Effect};
 pub use config::Config;
 use engine::Engine;
 pub(crate) use engine::Gate;
+pub(crate) use engine::check_time;
 pub use event::Event;
 pub(crate) use leases::{Lacking, check_not_empty, first_shortfall};
 pub use standing::{
@@ -70,16 +83,6 @@ impl Default for Width {
     fn default() -> Self {
         Self::Four(Engine::default())
     }
-}
-
-macro_rules! engine {
-    ($width:expr, $engine:ident => $call:expr) => {
-        match $width {
-            Width::Four($engine) => $call,
-            Width::Eight($engine) => $call,
-            Width::Sixteen($engine) => $call,
-        }
-    };
 }
 
 /// Setting up, and naming kinds.
@@ -152,10 +155,7 @@ impl Allocator {
 
     /// Replaces an agent's attributes.
     pub fn set_attributes(&mut self, agent: AgentId, attributes: Attributes) -> Result<()> {
-        engine!(&mut self.0, engine => {
-            let agents = &mut engine.cluster.ledger.agents;
-            agents.find(agent).map(|agent| agents[agent].attributes = attributes)
-        })
+        engine!(&mut self.0, engine => engine.set_attributes(agent, attributes))
     }
 
     /// Rescinds an agent's offers, ends its leases and forgets it.
@@ -305,7 +305,7 @@ impl Allocator {
         engine!(&self.0, engine => engine.clock.now())
     }
 
-    /// When the next filter ends or offer expires.
+    /// When the next filter ends or offer expires, or a request's patience next calls for a pass.
     pub fn next_deadline(&mut self) -> Option<Duration> {
         engine!(&mut self.0, engine => engine.next_deadline())
     }
@@ -403,7 +403,10 @@ impl Allocator {
 
     /// Recomputes every sum from the agents and holdings, and reports the first that differs.
     pub fn audit(&self) -> Result<()> {
-        engine!(&self.0, engine => engine.cluster.audit(&engine.catalogue))
+        engine!(&self.0, engine => {
+            engine.cluster.audit(&engine.catalogue)?;
+            engine.requests.iter().try_for_each(|requests| requests.audit(&engine.cluster))
+        })
     }
 }
 
@@ -423,8 +426,11 @@ impl Allocator {
         engine!(&mut self.0, engine => engine.rescind(offers))
     }
 
-    /// Whether a cycle would certainly make no offer.
+    /// Whether a pass and a cycle would certainly decide nothing.
     pub(crate) fn is_idle(&self) -> bool {
-        engine!(&self.0, engine => engine.offers.agenda.is_idle() && !engine.cluster.roles.loosened)
+        engine!(&self.0, engine => {
+            let needs_a_pass = engine.requests.as_ref().is_some_and(|requests| !requests.is_idle(&engine.cluster));
+            engine.offers.agenda.is_idle() && !engine.cluster.roles.loosened && !needs_a_pass
+        })
     }
 }

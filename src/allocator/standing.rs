@@ -5,8 +5,8 @@ use crate::cluster::{Cluster, Subscription};
 use crate::error::error;
 use crate::store::Id;
 use crate::{
-    AgentId, Attributes, FrameworkId, LeaseId, OfferId, Quota, Resources, ResourcesView, Result, Role,
-    RoleId, Scalars, Weight,
+    AgentId, Attributes, FrameworkId, LeaseId, OfferId, Quota, RequestId, Resources, ResourcesView, Result,
+    Role, RoleId, Scalars, Weight,
 };
 
 /// An offer or a lease.
@@ -93,6 +93,8 @@ pub struct FrameworkStanding {
     pub offers: Vec<OfferId>,
     /// Its leases, oldest first.
     pub leases: Vec<LeaseId>,
+    /// Its waiting requests, oldest first.
+    pub requests: Vec<RequestId>,
 }
 
 /// The standing of an agent.
@@ -109,8 +111,10 @@ pub struct AgentStanding {
     pub attributes: Attributes,
     /// All that it has.
     pub total: Resources,
-    /// Neither offered nor leased.
+    /// Neither offered, leased nor set aside.
     pub free: Resources,
+    /// Held for a request that has waited long.
+    pub set_aside: Resources,
     /// The sum of its offers.
     pub offered: Resources,
     /// The sum of its leases.
@@ -139,6 +143,8 @@ pub struct ClusterStanding {
     pub frameworks: usize,
     /// How many offers and leases there are.
     pub holdings: usize,
+    /// How many requests wait.
+    pub requests: usize,
 }
 
 impl<const N: usize> Engine<N> {
@@ -196,6 +202,7 @@ impl<const N: usize> Engine<N> {
             subscriptions: subscriptions.collect(),
             offers: ledger.oldest_first(holdings.iter().copied()),
             leases: ledger.oldest_first(holdings),
+            requests: self.requests_of(framework.subscriptions.values().copied()),
         })
     }
 
@@ -223,7 +230,8 @@ impl<const N: usize> Engine<N> {
             overdrawn: agent.overdraft.is_some(),
             attributes: agent.attributes.clone(),
             total: agent.total.resized(),
-            free: agent.free.resized(),
+            free: self.free_of(slot).resized(),
+            set_aside: agent.free.beyond(&self.free_of(slot)),
             offered: agent.held().beyond(&leased),
             leased: leased.resized(),
             offers,
@@ -241,6 +249,7 @@ impl<const N: usize> Engine<N> {
             agents: ledger.agents.len(),
             frameworks: frameworks.table.len(),
             holdings: ledger.holdings.len(),
+            requests: self.requests.as_ref().map_or(0, |requests| requests.count()),
         }
     }
 }

@@ -173,8 +173,8 @@ mod tests {
             (|cluster| cluster.ledger.agents[0].free.scalars.0[0] -= 1, "is not its total"),
             (|cluster| cluster.ledger.agents[0].free = cluster.ledger.agents[0].total.clone(), "held twice"),
             (|cluster| cluster.ledger.totals.free.0[0] += 1, "the cluster's totals"),
-            (|cluster| cluster.frameworks.forest.credit(0, &[1]), "the share of framework"),
-            (|cluster| cluster.roles.tree.forest.credit(0, &[1]), "the role web holds"),
+            (|cluster| cluster.frameworks.forest.shift(0, &[1], false), "the share of framework"),
+            (|cluster| cluster.roles.tree.forest.shift(0, &[1], false), "the role web holds"),
             (|cluster| cluster.roles.kept.0[0] += 1, "the guarantees keep"),
         ];
         for (damage, expected) in damages {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::Roles;
+use crate::constraints::Constraint;
 use crate::drf::Forest;
 use crate::error::{Quoted, ensure, error};
 use crate::store::{BitSet, Slot, Table};
@@ -20,6 +21,10 @@ pub(crate) struct Framework {
     /// Where offers are metered, how many more it can be sent.
     pub room: usize,
     pub subscriptions: BTreeMap<Role, Slot>,
+    /// What `app-tag` finds it by.
+    pub tags: Vec<String>,
+    /// What binds its requests, by their tags.
+    pub constraints: BTreeMap<String, Constraint>,
 }
 
 /// One framework under one role.
@@ -55,9 +60,7 @@ impl Frameworks {
     pub fn add(&mut self, name: &str, subscribed: &[Role], roles: &mut Roles) -> Result<FrameworkId> {
         limits::check_name(name, "framework")?;
         ensure!(self.named(name).is_none(), Conflict, "the framework name {} is in use", Quoted(name));
-        ensure!(!subscribed.is_empty(), Invalid, "the framework {} needs at least one role", Quoted(name));
-        limits::check(self.subscriptions.len() + subscribed.len(), limits::SUBSCRIPTIONS, "subscriptions")?;
-        roles.tree.check_room(subscribed)?;
+        self.check_subscribing(name, subscribed, roles)?;
 
         let name = Arc::<str>::from(name);
         let framework =
@@ -71,7 +74,14 @@ impl Frameworks {
         Ok(id)
     }
 
-    fn subscribe(&mut self, framework: Slot, path: &Role, roles: &mut Roles) {
+    pub fn check_subscribing(&self, name: &str, subscribed: &[Role], roles: &Roles) -> Result<()> {
+        ensure!(!subscribed.is_empty(), Invalid, "the framework {} needs at least one role", Quoted(name));
+        limits::check(self.subscriptions.len() + subscribed.len(), limits::SUBSCRIPTIONS, "subscriptions")?;
+        roles.tree.check_room(subscribed)
+    }
+
+    /// Does nothing if the framework is subscribed already.
+    pub fn subscribe(&mut self, framework: Slot, path: &Role, roles: &mut Roles) {
         let Framework { name, subscriptions, .. } = &mut self.table[framework];
         subscriptions.entry(path.clone()).or_insert_with(|| {
             let role = roles.tree.open(path);
@@ -86,20 +96,25 @@ impl Frameworks {
         });
     }
 
+    /// Ends a subscription that is not willing and holds nothing.
+    pub fn unsubscribe(&mut self, framework: Slot, path: &Role, roles: &mut Roles) {
+        let Some(slot) = self.table[framework].subscriptions.remove(path) else { return };
+        let Subscription { role, node, .. } = self.subscriptions[slot];
+        let subscribers = roles.tree[role].data.subscribers;
+        self.forest.remove(node, &self.table[framework].name);
+        self.subscriptions.vacate(slot);
+        if self.forest.owners(subscribers).len() == 0 {
+            self.forest.fell(subscribers);
+            roles.tree.dismiss(role);
+        }
+    }
+
     /// Removes a deactivated framework that holds nothing.
     pub fn remove(&mut self, framework: Slot, roles: &mut Roles) {
-        let Framework { name, subscriptions, .. } = std::mem::take(&mut self.table[framework]);
-        for slot in subscriptions.into_values() {
-            let Subscription { role, node, .. } = self.subscriptions[slot];
-            let subscribers = roles.tree[role].data.subscribers;
-            self.forest.remove(node, &name);
-            self.subscriptions.vacate(slot);
-            if self.forest.owners(subscribers).len() == 0 {
-                self.forest.fell(subscribers);
-                roles.tree.dismiss(role);
-            }
+        while let Some(role) = self.table[framework].subscriptions.keys().next().cloned() {
+            self.unsubscribe(framework, &role, roles);
         }
-        self.by_name.remove(&name);
+        self.by_name.remove(&std::mem::take(&mut self.table[framework]).name);
         self.table.vacate(framework);
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::error::{Quoted, ensure};
 use crate::resources::{Stored, Vector};
 use crate::store::{Chains, Id, Slot, Table};
-use crate::{AgentId, Attributes, Catalogue, LeaseId, OfferId, Result, Scalars, limits};
+use crate::{AgentId, Attributes, Catalogue, LeaseId, OfferId, Resources, Result, Scalars, limits};
 
 #[derive(Default)]
 #[repr(C)] // What offers and answers need comes first, and shares cache lines.
@@ -39,6 +39,13 @@ impl<const N: usize> Agent<N> {
         let mut held = self.overdraft.take().map_or_else(|| self.held(), |held| *held);
         held.add(resources);
         self.rebalance(held);
+    }
+
+    /// Counts resources that are held as held no longer.
+    pub(super) fn let_go(&mut self, resources: &Stored<N>) {
+        let Some(mut held) = self.overdraft.take() else { return self.free.add(resources) };
+        held.subtract(resources);
+        self.rebalance(*held);
     }
 
     /// Works out what is free, after a change of the total or of what is held.
@@ -244,9 +251,17 @@ impl<const N: usize> Ledger<N> {
     #[cold]
     fn repay(&mut self, holding: Slot) {
         let Holding { resources, agent, .. } = &mut self.holdings[holding];
-        let (agent, mut held) = (*agent, self.agents[*agent].held());
-        held.subtract(&std::mem::take(resources));
-        self.amend(agent, |agent| agent.rebalance(held));
+        let (agent, resources) = (*agent, std::mem::take(resources));
+        self.amend(agent, |agent| agent.let_go(&resources));
+    }
+
+    /// Takes what is free of `wanted` out of an agent for a moment. The caller puts it back.
+    #[cold]
+    pub fn set_aside(&mut self, agent: Slot, wanted: &Resources) -> Resources {
+        let free = &mut self.agents[agent].free;
+        let aside = wanted.beyond(&wanted.beyond(free));
+        free.subtract(&aside);
+        aside
     }
 
     /// The open offers on an agent, oldest first.

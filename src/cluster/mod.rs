@@ -1,12 +1,13 @@
 //! The books: who there is, what there is, and who holds what.
 
+mod allowances;
 mod audit;
 mod frameworks;
 mod ledger;
 mod quota;
 mod roles;
 
-pub(crate) use frameworks::{Frameworks, Subscription};
+pub(crate) use frameworks::{Framework, Frameworks, Subscription};
 pub(crate) use ledger::{Agent, Holding, Ledger};
 pub use quota::Quota;
 pub(crate) use quota::{Allowance, Headroom};
@@ -15,7 +16,7 @@ pub(crate) use roles::Roles;
 
 use crate::drf::Timing;
 use crate::limits::KINDS;
-use crate::resources::{Stored, Vector};
+use crate::resources::Stored;
 use crate::store::Slot;
 
 /// The books of a cluster with up to `N` scalar kinds. It keeps the shares in step with the ledger.
@@ -70,11 +71,25 @@ impl<const N: usize> Cluster<N> {
     #[inline]
     pub fn take_back(&mut self, holding: Slot) {
         let holder = &self.ledger.holdings[holding];
-        let Subscription { role, node, .. } = self.frameworks.subscriptions[holder.subscription];
-        let whole = holder.resources.summed::<N>();
-        self.frameworks.forest.credit(node, &whole.0);
-        self.roles.credit(role, &holder.resources, &whole);
+        shift(&mut self.roles, &mut self.frameworks, holder.subscription, &holder.resources, false);
         self.ledger.give_back(holding);
+    }
+
+    /// Counts resources as held by a subscription, or as no longer, with no holding and no charge.
+    pub fn shift(&mut self, agent: Slot, subscription: Slot, resources: &Stored<N>, adds: bool) {
+        shift(&mut self.roles, &mut self.frameworks, subscription, resources, adds);
+        self.ledger
+            .amend(agent, |agent| if adds { agent.take_on(resources) } else { agent.let_go(resources) });
+    }
+
+    #[inline]
+    pub fn framework_of(&self, subscription: Slot) -> &Framework {
+        &self.frameworks.table[self.frameworks.subscriptions[subscription].framework]
+    }
+
+    #[inline]
+    pub fn role_of(&self, subscription: Slot) -> &crate::Role {
+        &self.roles.tree[self.frameworks.subscriptions[subscription].role].role
     }
 
     pub fn set_active(&mut self, agent: Slot, active: bool) {
@@ -110,14 +125,6 @@ impl<const N: usize> Cluster<N> {
         self.roles.tree.forest.settle();
         self.frameworks.forest.settle();
     }
-
-    /// The unreserved free amount on active agents, beyond what guarantees keep.
-    #[inline]
-    pub fn surplus(&self) -> Vector<N> {
-        let mut surplus = self.ledger.totals.free.resized();
-        surplus.combine(&self.roles.kept, |free, kept| (free - kept).max(0));
-        surplus
-    }
 }
 
 /// Records one charge at both levels.
@@ -133,4 +140,19 @@ fn charge<const N: usize>(
     let whole = resources.summed::<N>();
     frameworks.forest.charge(node, &whole.0, timing);
     roles.charge(role, resources, whole, timing);
+}
+
+/// Adds to what a subscription holds at both levels, or takes from it, with no charge.
+#[inline(always)]
+fn shift<const N: usize>(
+    roles: &mut Roles,
+    frameworks: &mut Frameworks,
+    subscription: Slot,
+    resources: &Stored<N>,
+    adds: bool,
+) {
+    let Subscription { role, node, .. } = frameworks.subscriptions[subscription];
+    let whole = resources.summed::<N>();
+    frameworks.forest.shift(node, &whole.0, adds);
+    roles.shift(role, resources, &whole, adds);
 }

@@ -34,12 +34,12 @@ impl Account {
         self.promised_below.max(self.guarantee.unwrap_or_default().0)
     }
 
-    fn slack(&self) -> i64 {
+    pub fn slack(&self) -> i64 {
         self.kept - self.below
     }
 
     /// What the limit leaves.
-    fn left(&self) -> Option<i64> {
+    pub fn left(&self) -> Option<i64> {
         self.limit.map(|limit| (limit.0 - self.consumed).max(0))
     }
 
@@ -89,6 +89,27 @@ impl Roles {
             }
         }
         Headroom { left: Scalars(left), unkept: Scalars(unkept), slack: Scalars(slack) }
+    }
+
+    /// Whether a role has consumed all that its own guarantee names.
+    pub fn has_its_guarantee(&self, role: Slot) -> bool {
+        self.tree[role]
+            .data
+            .accounts
+            .iter()
+            .all(|account| account.consumed >= account.guarantee.unwrap_or_default().0)
+    }
+
+    /// Whether `demand` stays within the guarantees on a role's line, which name at least one of its kinds.
+    pub fn is_guaranteed<const N: usize>(&self, role: Slot, demand: &Vector<N>) -> bool {
+        let claim = self.allowance::<N>(role, |_, _| ()).claim;
+        let names = |kind: usize, role: Slot| {
+            self.tree[role].data.accounts.get(kind).is_some_and(|account| account.guarantee.is_some())
+        };
+        let mut named = (0..N)
+            .filter(|&kind| demand.0[kind] > 0 && self.tree.line(role).any(|role| names(kind, role)))
+            .peekable();
+        named.peek().is_some() && named.all(|kind| claim.0[kind] >= demand.0[kind])
     }
 
     pub fn quota(&self, role: Slot) -> Quota {
@@ -155,7 +176,7 @@ impl Roles {
 
         let had_quota = std::mem::replace(&mut self.tree[role].data.has_quota, has_quota);
         self.quotas = self.quotas + usize::from(has_quota) - usize::from(had_quota);
-        self.loosened = true;
+        (self.loosened, self.loosenings) = (true, self.loosenings + 1);
         if has_quota {
             self.reckoned.insert(role);
         } else {

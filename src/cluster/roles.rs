@@ -66,6 +66,8 @@ pub(crate) struct Roles {
     pub(super) promised: Scalars,
     /// Whether quota may allow anybody more than when the offer cycle last looked.
     pub loosened: bool,
+    /// How often that has happened, for placement to tell by.
+    pub loosenings: u64,
     /// The roles with a quota whose accounts have changed since then.
     pub reckoned: BitSet,
 }
@@ -105,11 +107,18 @@ impl Roles {
         }
     }
 
-    #[inline]
-    pub(super) fn credit<const N: usize>(&mut self, role: Slot, resources: &Stored<N>, whole: &Vector<N>) {
-        self.tree.forest.credit(self.tree.leaf(role), &self.fairness.pick(&resources.scalars, whole).0);
+    /// Adds to what a client holds, or takes from it, with no charge.
+    #[inline(always)]
+    pub(super) fn shift<const N: usize>(
+        &mut self,
+        role: Slot,
+        resources: &Stored<N>,
+        whole: &Vector<N>,
+        adds: bool,
+    ) {
+        self.tree.forest.shift(self.tree.leaf(role), &self.fairness.pick(&resources.scalars, whole).0, adds);
         if resources.has_reservations() || self.has_quotas() {
-            self.count(role, resources, -1);
+            self.count(role, resources, if adds { 1 } else { -1 });
         }
     }
 
@@ -168,6 +177,7 @@ impl Roles {
     #[inline]
     pub(super) fn loosen(&mut self) {
         self.loosened |= self.has_quotas();
+        self.loosenings += u64::from(self.has_quotas());
     }
 
     pub fn reservations(&self, role: Slot) -> Reservations {

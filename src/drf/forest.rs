@@ -213,10 +213,16 @@ impl Forest {
         self.adjust(leaf, amounts, 1, timing, |held, amount| held + amount);
     }
 
-    /// Gives back amounts that the leaf holds.
+    /// Adds amounts to what a leaf holds, or takes away some that it holds, with no charge.
     #[inline]
-    pub fn credit(&mut self, leaf: Slot, amounts: &[i64]) {
-        self.adjust(leaf, amounts, 0, Timing::OnSettling, |held, amount| held - amount);
+    pub fn shift(&mut self, leaf: Slot, amounts: &[i64], adds: bool) {
+        self.adjust(
+            leaf,
+            amounts,
+            0,
+            Timing::OnSettling,
+            |held, amount| if adds { held + amount } else { held - amount },
+        );
     }
 
     pub fn forget_charges(&mut self, slot: Slot) {
@@ -417,6 +423,27 @@ impl Forest {
 
     pub fn charges(&self, node: Slot) -> u64 {
         self.nodes[node].charges
+    }
+
+    /// How many slots for nodes there are.
+    pub fn slots(&self) -> Slot {
+        self.nodes.slots()
+    }
+
+    #[inline]
+    pub fn parent(&self, node: Slot) -> Option<Slot> {
+        self.nodes[node].parent
+    }
+
+    #[inline]
+    pub fn owner(&self, node: Slot) -> Slot {
+        self.nodes[node].owner
+    }
+
+    /// A node's place among its siblings by name, as of the last settling.
+    #[inline]
+    pub fn rank_of(&self, node: Slot) -> u32 {
+        self.nodes[node].rank
     }
 
     pub fn weight(&self, node: Slot) -> Weight {

@@ -11,6 +11,7 @@ mod tree;
 pub use crate::store::ClientId;
 pub(crate) use forest::{Forest, Timing};
 pub(crate) use group::{Lanes, Routing};
+pub(crate) use share::Share;
 pub use share::Weight;
 pub use sort::{SORT_CLIENTS, sort};
 pub use sorter::Sorter;

@@ -99,7 +99,7 @@ impl Sorter {
         let holds = held.iter().zip(amounts).all(|(held, amount)| held >= amount);
         ensure!(holds, Insufficient, "{client:?} holds {held:?}, so it cannot give back {amounts:?}");
         self.charged.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum -= amount);
-        self.tree.forest.credit(leaf, amounts);
+        self.tree.forest.shift(leaf, amounts, false);
         Ok(())
     }
 

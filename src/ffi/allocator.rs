@@ -59,6 +59,7 @@ unsafe fn config(options: *const fairlot_options) -> Result<Config> {
             offer_timeout: (options.offer_timeout_ns > 0)
                 .then(|| Duration::from_nanos(options.offer_timeout_ns)),
             shuffle: args::flag(options.shuffle, "shuffle")?.then_some(options.shuffle_seed),
+            ..Config::default()
         })
     }
 }

@@ -34,7 +34,9 @@ impl From<Event> for fairlot_event {
             Event::Rescinded { offer, framework, agent } => {
                 (FAIRLOT_EVENT_RESCINDED, offer.raw(), framework, agent)
             }
-            Event::Lost { lease, framework, agent } => (FAIRLOT_EVENT_LOST, lease.raw(), framework, agent),
+            Event::Lost { lease, framework, agent, .. } => {
+                (FAIRLOT_EVENT_LOST, lease.raw(), framework, agent)
+            }
         };
         Self { kind, flags: 0, subject, framework: framework.raw(), agent: agent.raw(), details: [0; 4] }
     }

@@ -347,6 +347,8 @@ pub unsafe extern "C" fn fairlot_lease_adopt(
                 role: args::role(role)?,
                 agent: AgentId::from_raw(agent),
                 resources: fairlot_resources::read(resources, "resources")?.clone(),
+                terms: Default::default(),
+                overhead: false,
             })?;
             Ok(effect.lease.map_or(FAIRLOT_NO_ID, LeaseId::raw))
         })

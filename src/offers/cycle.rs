@@ -9,12 +9,12 @@ use super::search::{Scratch, Search};
 use crate::cluster::Cluster;
 use crate::drf::Timing;
 use crate::store::{Id, Slot};
-use crate::{AgentId, OfferId, limits};
+use crate::{AgentId, OfferId, Resources, limits};
 
 impl<const N: usize> Offers<N> {
-    /// Makes offers and appends them to `made`.
+    /// Makes offers and appends them to `made`. Only guarantees may draw on what is `held` for a request.
     #[inline]
-    pub fn cycle(&mut self, cluster: &mut Cluster<N>, made: &mut Vec<OfferId>) {
+    pub fn cycle(&mut self, cluster: &mut Cluster<N>, held: &[(Slot, Resources)], made: &mut Vec<OfferId>) {
         self.heed_quota(cluster);
         let agents = &cluster.ledger.agents;
         if self.agenda.begin(|agent| agents.id::<AgentId>(agent).number()) {
@@ -28,7 +28,13 @@ impl<const N: usize> Offers<N> {
                 first_full: None,
             };
             cycle.pass(Pass::Guarantees);
+            let aside = Vec::from_iter(
+                held.iter().map(|(agent, wanted)| cycle.cluster.ledger.set_aside(*agent, wanted)),
+            );
             cycle.pass(Pass::Surplus);
+            held.iter()
+                .zip(aside)
+                .for_each(|((agent, _), aside)| cycle.cluster.ledger.agents[*agent].free.add(&aside));
             // Agents that were set aside after such an offer had their first pass before it.
             cycle.cluster.roles.loosened |= cycle.offer_loosened;
             cycle.first_full.into_iter().for_each(|agent| self.agenda.resume_after(agent));

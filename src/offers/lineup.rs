@@ -6,7 +6,7 @@
 
 use super::MinOffer;
 use super::min_offer::Alternatives;
-use crate::cluster::{Allowance, Cluster, Headroom};
+use crate::cluster::{Cluster, Headroom};
 use crate::drf::{Lanes, Routing};
 use crate::limits::{KINDS, MIN_OFFER_ALTERNATIVES};
 use crate::resources::Vector;
@@ -75,8 +75,7 @@ impl Pass {
     ) -> Lanes {
         if !cluster.roles.has_quotas() {
             1 << WILLING
-        } else if self == Self::Guarantees && cluster.roles.allowance::<N>(owner, |_, _| ()).claim.is_empty()
-        {
+        } else if self == Self::Guarantees && cluster.claim(owner).is_empty() {
             1 << CLAIMING
         } else {
             alternatives.covered(free) << AFFORDS
@@ -144,10 +143,7 @@ impl Lineup {
         min_offer: &MinOffer,
         role: Slot,
     ) {
-        let Allowance { room, claim: mut most } = cluster.roles.allowance::<N>(role, |_, _| ());
-        most.add(&cluster.surplus());
-        most.cut_to(&room);
-        if min_offer.all().covered(&most) == 0 {
+        if min_offer.all().covered(&cluster.most_unreserved(role)) == 0 {
             self.benched.insert(role);
             self.list(cluster, min_offer, role);
         }

@@ -3,7 +3,7 @@
 use super::Filters;
 use super::lineup::{Pass, WILLING};
 use super::min_offer::Alternatives;
-use crate::cluster::{Allowance, Cluster, Subscription};
+use crate::cluster::{Cluster, Subscription};
 use crate::resources::Stored;
 use crate::store::{BitSet, Slot, ones};
 
@@ -141,18 +141,7 @@ impl<const N: usize> Search<'_, N> {
         if !roles.has_quotas() {
             return true;
         }
-        let Allowance { room, mut claim } = roles.allowance::<N>(role, |owner, room| {
-            candidate.cut_reserved(owner, |kind, amount| {
-                *amount = room.0[kind.index()].min(*amount);
-                room.0[kind.index()] -= *amount;
-            });
-        });
-        let mut most = self.cluster.surplus();
-        if self.pass == Pass::Guarantees {
-            most.add(&claim);
-        }
-        candidate.scalars.cut_to(&most);
-        candidate.scalars.cut_to(&room);
+        let mut claim = self.cluster.cut_to_quota(role, self.pass == Pass::Guarantees, candidate);
         claim.cut_to(&candidate.scalars);
         self.pass == Pass::Surplus || !claim.is_empty()
     }

@@ -1,6 +1,7 @@
 //! Resources of every type, pool by pool, and their arithmetic.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 use std::mem;
 
 use super::pools::Pools;
@@ -12,7 +13,7 @@ use crate::error::ensure;
 use crate::limits::KINDS;
 
 /// The range kind that is stored inline: the first one registered, which is `ports` in most clusters.
-const INLINE: RangeKind = RangeKind(0);
+pub(super) const INLINE: RangeKind = RangeKind(0);
 
 /// Scalars, ranges and sets, each unreserved or reserved for a role.
 ///
@@ -111,11 +112,7 @@ impl Resources {
     /// Adds unreserved ports, or other numbered units.
     #[inline]
     pub fn add_ranges(&mut self, kind: RangeKind, ranges: &Ranges) {
-        if kind == INLINE {
-            self.ranges.add(ranges);
-        } else if !ranges.is_empty() {
-            self.others.add(&[Pool { role: None, amount: Amount::Ranges(kind, ranges.clone()) }]);
-        }
+        self.add_pool(Pool { role: None, amount: Amount::Ranges(kind, ranges.clone()) });
     }
 }
 
@@ -184,6 +181,12 @@ impl<W: Width + ?Sized> Resources<W> {
     #[inline]
     pub fn has_reservations(&self) -> bool {
         self.others.as_slice().last().is_some_and(|pool| pool.role.is_some())
+    }
+
+    /// Whether there is nothing but unreserved scalars.
+    #[inline]
+    pub(crate) fn is_scalar(&self) -> bool {
+        self.ranges.is_empty() && self.others.is_empty()
     }
 
     /// A copy with room for every kind.
@@ -287,9 +290,33 @@ impl<const N: usize> Stored<N> {
 
     /// Becomes a copy of the pools of `source` that `role` may use.
     pub(crate) fn assign_open_to(&mut self, source: &Self, role: &Role) {
+        self.assign_pools(source, |pool| pool.is_open_to(role));
+    }
+
+    /// Becomes a copy of `source`, with only those of its reserved pools that are `wanted`.
+    #[inline]
+    pub(crate) fn assign_pools(&mut self, source: &Self, wanted: impl Fn(&Pool) -> bool) {
         self.scalars = source.scalars;
         self.ranges.clone_from(&source.ranges);
-        self.others.assign(source.others.as_slice().iter().filter(|pool| pool.is_open_to(role)).cloned());
+        if !(self.others.is_empty() && source.others.is_empty()) {
+            self.others.assign(source.others.as_slice().iter().filter(|pool| wanted(pool)).cloned());
+        }
+    }
+
+    /// The caller rules out overflow.
+    pub(super) fn add_pool(&mut self, pool: Pool) {
+        match (&pool.role, &pool.amount) {
+            (_, amount) if amount.is_empty() => {}
+            (None, Amount::Scalar(kind, quantity)) => self.scalars.0[kind.index()] += quantity.0,
+            (None, Amount::Ranges(INLINE, ranges)) => self.ranges.add(ranges),
+            _ => self.others.add(&[pool]),
+        }
+    }
+
+    /// Moves the lowest unreserved numbers of the [`INLINE`] kind to `taken`, if there are so many.
+    #[inline]
+    pub(super) fn move_lowest(&mut self, count: u32, taken: &mut Self) -> bool {
+        self.ranges.move_lowest(count, &mut taken.ranges)
     }
 
     /// Lets `cut` lower each scalar that is reserved for `owner`.
@@ -323,3 +350,13 @@ impl<W: Width + ?Sized, V: Width + ?Sized> PartialEq<Resources<V>> for Resources
 }
 
 impl<W: Width + ?Sized> Eq for Resources<W> {}
+
+impl<W: Width + ?Sized> Hash for Resources<W> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let scalars = self.scalars.thousandths();
+        scalars[..scalars.iter().rposition(|&amount| amount > 0).map_or(0, |last| last + 1)].hash(hasher);
+        if !self.is_scalar() {
+            (&self.ranges, self.others.as_slice()).hash(hasher);
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Exact resource arithmetic and its text form. Nothing here needs an allocator.
 
 mod bundle;
+mod carve;
 mod catalogue;
 pub(crate) mod decimal;
 mod pools;
@@ -13,6 +14,8 @@ mod units;
 
 pub(crate) use bundle::Stored;
 pub use bundle::{Resources, ResourcesView};
+pub use carve::{Fitting, Unit, fit_tasks};
+pub(crate) use carve::{count, take_from_pools, unreserved};
 pub use catalogue::{Catalogue, Kind, RangeKind, ScalarKind, SetKind};
 pub use pools::{Amount, Items, Pool};
 pub use ports::{PortCounts, TaggedRange, check_ports, take_ports};

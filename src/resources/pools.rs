@@ -12,7 +12,7 @@ use crate::error::{Quoted, ensure};
 pub type Items = BTreeSet<Arc<str>>;
 
 /// An amount of one kind.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Amount {
     /// A quantity.
     Scalar(ScalarKind, Quantity),
@@ -38,6 +38,14 @@ impl Amount {
             Self::Ranges(_, ranges) => ranges.is_empty(),
             Self::Set(_, items) => items.is_empty(),
         }
+    }
+
+    /// The part that is also in `other`, which is of the same kind.
+    pub(super) fn within(&self, other: &Self) -> Self {
+        let (mut outside, mut within) = (self.clone(), self.clone());
+        outside.subtract(other);
+        within.subtract(&outside);
+        within
     }
 
     fn contains(&self, other: &Self) -> bool {
@@ -71,7 +79,7 @@ impl Amount {
 }
 
 /// What there is of one kind, either unreserved or reserved for one role and its descendants.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pool {
     /// Whom it is reserved for.
     pub role: Option<Role>,

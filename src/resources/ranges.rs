@@ -8,7 +8,7 @@ use crate::Result;
 use crate::error::ensure;
 
 /// The numbers from `first` to `last`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     first: u32,
     last: u32,
@@ -32,6 +32,11 @@ impl Span {
         self.last
     }
 
+    #[inline]
+    pub(super) fn len(self) -> u64 {
+        u64::from(self.last - self.first) + 1
+    }
+
     /// Whether `other` starts after this ends, with a gap between them.
     #[inline]
     fn stands_before(self, other: Self) -> bool {
@@ -43,7 +48,7 @@ impl Span {
 const FEW: usize = 8;
 
 /// Spans in ascending order that neither overlap nor touch. Two fit inline.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ranges(SmallVec<[Span; 2]>);
 
 impl Ranges {
@@ -164,6 +169,18 @@ impl Ranges {
             }
         }
         self.delete(0, originals);
+    }
+
+    /// Moves the lowest `count` numbers to `taken`, and returns whether there were so many.
+    #[inline]
+    pub(super) fn move_lowest(&mut self, mut count: u32, taken: &mut Self) -> bool {
+        while let (Some(&Span { first, last }), 1..) = (self.0.first(), count) {
+            let lowest = Span { first, last: last.min(first.saturating_add(count - 1)) };
+            self.remove(lowest);
+            taken.insert(lowest);
+            count -= lowest.len() as u32;
+        }
+        count == 0
     }
 
     /// Moves every number here from `other`.

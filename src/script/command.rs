@@ -1,13 +1,16 @@
 //! Reads one line into a command.
 
+use std::any::type_name;
+use std::str::FromStr;
 use std::time::{Duration, Instant};
 
+use super::replay::Numbers;
 use super::words::Words;
 use crate::error::{Quoted, ensure, error};
 use crate::resources::{decimal, list};
 use crate::{
-    AgentId, Allocator, Attributes, Change, Config, Error, Fairness, FrameworkId, Quota, Resources, Result,
-    Role, Weight,
+    AgentId, Allocator, Attributes, Change, Config, Error, Fairness, FrameworkId, Quota, RequestId,
+    Resources, Result, Role, Weight,
 };
 
 /// An offer or a lease by its number, or all that are open.
@@ -19,10 +22,21 @@ pub(super) enum Which {
 
 pub(super) enum Command {
     Config(Config),
-    Change(Change),
+    /// With how long the leases that come of it last.
+    Change(Change, Option<Duration>),
+    Place(usize),
+    Why(RequestId),
+    Preempt(RequestId),
     Offer,
-    Accept { offers: Which, parts: Vec<Resources>, refuse: Duration },
-    Decline { offers: Which, refuse: Duration },
+    Accept {
+        offers: Which,
+        parts: Vec<Resources>,
+        refuse: Duration,
+    },
+    Decline {
+        offers: Which,
+        refuse: Duration,
+    },
     Release(Which),
     Tick(Duration),
     Audit,
@@ -32,6 +46,7 @@ pub(super) enum Command {
 pub(super) struct Reader<'a> {
     pub words: &'a mut Words,
     pub allocator: &'a mut Allocator,
+    pub numbers: &'a Numbers,
     /// Why a line that reads well is refused all the same, such as for an unknown name or a weight of 0.
     pub refusal: Option<Error>,
     /// The time that the allocator took to look up names.
@@ -57,7 +72,10 @@ impl Reader<'_> {
                 Command::Tick(self.words.required("SECONDS").and_then(|text| self.number(&text, seconds))?)
             }
             "audit" => Command::Audit,
-            name => Command::Change(self.change(name)?),
+            name => match self.request_command(name)? {
+                Some(command) => command,
+                None => Command::Change(self.change(name)?, None),
+            },
         };
         self.words.options([])?;
         Ok((name, command))
@@ -99,28 +117,29 @@ impl Reader<'_> {
             "revive" => Change::Revive { framework: self.framework()?, role: self.optional_role() },
             "weight" => Change::SetWeight { role: self.role()?, weight: self.weight()? },
             "quota" => Change::SetQuota { role: self.role()?, quota: Box::new(self.quota()?) },
-            "adopt" => Change::Adopt {
-                framework: self.framework()?,
-                role: self.role()?,
-                agent: self.agent()?,
-                resources: self.resources()?,
-            },
             _ => return Err(error!(Invalid, "unknown command {}", Quoted(name))),
         })
     }
 
     fn config(&mut self) -> Result<Config> {
-        let [fairness, exclude, min_offer, offer_timeout, shuffle] =
-            self.words.options(["fairness", "exclude", "min-offer", "offer-timeout", "shuffle"])?;
-        let seed = |seed: String| {
-            seed.parse().map_err(|_| error!(Invalid, "{} is not a 64-bit seed", Quoted(&seed)))
-        };
+        let [fairness, exclude, min_offer, offer_timeout, shuffle, patience, scopes] =
+            self.words.options([
+                "fairness",
+                "exclude",
+                "min-offer",
+                "offer-timeout",
+                "shuffle",
+                "patience",
+                "scopes",
+            ])?;
         Ok(Config {
             fairness: choice(fairness, [("unreserved", Fairness::Unreserved), ("all", Fairness::All)])?,
-            exclude: exclude.iter().flat_map(|kinds| list(kinds, ',')).map(str::to_owned).collect(),
+            exclude: names(exclude),
             min_offer,
             offer_timeout: offer_timeout.as_deref().map(seconds).transpose()?,
-            shuffle: shuffle.map(seed).transpose()?,
+            shuffle: shuffle.as_deref().map(integer).transpose()?,
+            patience: patience.as_deref().map(seconds).transpose()?,
+            scopes: names(scopes),
         })
     }
 
@@ -128,11 +147,11 @@ impl Reader<'_> {
         self.words.required("NAME")
     }
 
-    fn agent(&mut self) -> Result<AgentId> {
+    pub fn agent(&mut self) -> Result<AgentId> {
         self.look_up(|allocator, name| allocator.agent_named(name).map(AgentId::raw)).map(AgentId::from_raw)
     }
 
-    fn framework(&mut self) -> Result<FrameworkId> {
+    pub fn framework(&mut self) -> Result<FrameworkId> {
         self.look_up(|allocator, name| allocator.framework_named(name).map(FrameworkId::raw))
             .map(FrameworkId::from_raw)
     }
@@ -144,7 +163,7 @@ impl Reader<'_> {
         Ok(self.allowed(id))
     }
 
-    fn resources(&mut self) -> Result<Resources> {
+    pub fn resources(&mut self) -> Result<Resources> {
         self.allocator.parse(&self.words.required("RESOURCES")?)
     }
 
@@ -157,7 +176,7 @@ impl Reader<'_> {
         attributes.unwrap_or_default().parse()
     }
 
-    fn role(&mut self) -> Result<Role> {
+    pub fn role(&mut self) -> Result<Role> {
         self.words.required("ROLE").map(|path| self.allowed(Role::new(&path)))
     }
 
@@ -165,7 +184,7 @@ impl Reader<'_> {
         self.words.optional().map(|path| self.allowed(Role::new(&path)))
     }
 
-    fn roles(&mut self) -> Result<Vec<Role>> {
+    pub fn roles(&mut self) -> Result<Vec<Role>> {
         self.words.expect("ROLE", "offers")?;
         Ok(list(&self.words.required("ROLE")?, ',').map(|path| self.allowed(Role::new(path))).collect())
     }
@@ -185,7 +204,7 @@ impl Reader<'_> {
         Ok(Quota { guarantee: guarantee?, limit: limit? })
     }
 
-    fn which(&mut self) -> Result<Which> {
+    pub fn which(&mut self) -> Result<Which> {
         match self.words.keyword("a number or `all`")?.as_str() {
             "all" => Ok(Which::All),
             word => word
@@ -201,22 +220,32 @@ impl Reader<'_> {
     }
 
     /// A number that is out of range is refused, while anything else is unreadable.
-    fn number<T: Default>(&mut self, text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
+    pub fn number<T: Default>(&mut self, text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
         if text.parse::<f64>().is_ok() { Ok(self.allowed(parse(text))) } else { parse(text) }
     }
 
     /// Notes a refusal, and stands in a value so that the rest of the line is still read.
-    fn allowed<T: Default>(&mut self, value: Result<T>) -> T {
+    pub fn allowed<T: Default>(&mut self, value: Result<T>) -> T {
         value.map_err(|refusal| self.refusal.get_or_insert(refusal)).unwrap_or_default()
     }
 }
 
-fn seconds(text: &str) -> Result<Duration> {
+pub(super) fn integer<T: FromStr>(text: &str) -> Result<T> {
+    text.parse().map_err(|_| {
+        error!(Invalid, "{} is not a whole number within the range of {}", Quoted(text), type_name::<T>())
+    })
+}
+
+pub(super) fn names(text: Option<String>) -> Vec<String> {
+    text.iter().flat_map(|text| list(text, ',')).map(str::to_owned).collect()
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::from_nanos(decimal::parse(text, 9)?.unsigned_abs()))
 }
 
 /// One of two values by name. The first is the default.
-fn choice<T: Copy>(given: Option<String>, choices: [(&str, T); 2]) -> Result<T> {
+pub(super) fn choice<T: Copy>(given: Option<String>, choices: [(&str, T); 2]) -> Result<T> {
     let Some(given) = given else { return Ok(choices[0].1) };
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given));
     let unknown =

@@ -11,6 +11,7 @@
 
 mod command;
 mod replay;
+mod request;
 mod words;
 
 pub use replay::{Replay, Step};

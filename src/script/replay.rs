@@ -1,28 +1,46 @@
 //! Runs commands on an allocator, and words its answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use super::command::{Command, Reader, Which};
 use super::words::{Words, quote};
 use crate::error::{ensure, error};
 use crate::store::Id;
-use crate::{Allocator, Error, Event, LeaseId, OfferId, Result};
+use crate::{
+    Allocator, Error, Event, Explanation, Grant, LeaseId, OfferId, Placement, Rejection, RequestId, Result,
+};
 
 /// An allocator that is driven by the lines of a script.
 #[derive(Default)]
 pub struct Replay {
     allocator: Allocator,
     started: bool,
-    /// What is open, by number.
-    offers: BTreeMap<u64, OfferId>,
-    leases: BTreeMap<u64, LeaseId>,
+    numbers: Numbers,
+    /// When leases are to be released, with their numbers.
+    endings: BTreeSet<(Duration, u64)>,
     last: Outcome,
+}
+
+/// The ids behind the numbers in a script.
+#[derive(Default)]
+pub(super) struct Numbers {
+    /// Those that are open.
+    offers: BTreeMap<u64, OfferId>,
+    pub leases: BTreeMap<u64, LeaseId>,
+    /// All so far, each with how long its leases last.
+    pub requests: Vec<(RequestId, Option<Duration>)>,
 }
 
 /// What the last command answered and did.
 #[derive(Default)]
 struct Outcome {
+    /// The answers of the moments that a tick has passed through.
+    earlier: Vec<String>,
+    placement: Placement,
+    request: Option<RequestId>,
+    explanation: Option<Explanation>,
+    victims: Vec<LeaseId>,
     events: Vec<Event>,
     offers: Vec<OfferId>,
     leases: Vec<LeaseId>,
@@ -39,7 +57,7 @@ pub struct Step {
     pub name: String,
     /// Its line, with keywords in lower case, single spaces and no comment.
     pub line: String,
-    /// Offers made or answered, or leases released. Any other command counts as one.
+    /// Offers made or answered, leases released, or units granted. Any other command counts as one.
     pub operations: usize,
     /// The time spent in the allocator's public calls.
     pub elapsed: Duration,
@@ -71,18 +89,32 @@ impl Replay {
 
     /// The answers of the last command, without the leading `> `.
     pub fn answers(&self) -> Vec<String> {
-        let Outcome { events, offers, leases, refusal, .. } = &self.last;
-        let events = events.iter().map(|event| match event {
+        let last = &self.last;
+        let mut answers = last.earlier.clone();
+        answers.extend(last.events.iter().map(|event| match event {
             Event::Rescinded { offer, .. } => format!("rescind {}", offer.number()),
             Event::Lost { lease, .. } => format!("lost {}", lease.number()),
-        });
-        let offers = offers.iter().flat_map(|&offer| self.describe(offer));
-        let leases = leases.iter().map(|lease| format!("lease {}", lease.number()));
-        events
-            .chain(offers)
-            .chain(leases)
-            .chain(refusal.iter().map(|cause| format!("error {cause}")))
-            .collect()
+        }));
+        answers.extend(last.offers.iter().flat_map(|&offer| self.describe(offer)));
+        answers.extend(last.leases.iter().map(|lease| format!("lease {}", lease.number())));
+        answers.extend(last.request.map(|request| format!("request {}", request.number())));
+        answers.extend(last.placement.grants.iter().flat_map(|grant| self.describe_grant(grant)));
+        answers.extend(last.placement.rejections.iter().map(
+            |Rejection { request, count, reason, .. }| {
+                format!("reject {} {count} {reason}", request.number())
+            },
+        ));
+        answers.extend(last.explanation.as_ref().map(Explanation::to_string));
+        answers.extend(last.victims.iter().map(|lease| format!("victim {}", lease.number())));
+        answers.extend(last.refusal.as_ref().map(|cause| format!("error {cause}")));
+        answers
+    }
+
+    fn describe_grant(&self, &Grant { lease, request, agent, .. }: &Grant) -> Result<String> {
+        let resources =
+            self.allocator.catalogue().display(self.allocator.lease(lease)?.resources).to_string();
+        let agent = quote(self.allocator.agent_name(agent)?);
+        Ok(format!("grant {} {} {agent} {}", lease.number(), request.number(), quote(&resources)))
     }
 
     fn describe(&self, id: OfferId) -> Result<String> {
@@ -102,6 +134,7 @@ impl Replay {
         let mut reader = Reader {
             words: &mut words,
             allocator: &mut self.allocator,
+            numbers: &self.numbers,
             refusal: None,
             elapsed: Duration::ZERO,
         };
@@ -112,11 +145,13 @@ impl Replay {
 
         self.last.clear();
         let selected = refusal.map_or_else(|| self.select(&command), Err);
-        let start = Instant::now();
-        let outcome = selected.and_then(|()| execute(&mut self.allocator, &command, &mut self.last));
-        let elapsed = elapsed + start.elapsed();
+        let mut elapsed = elapsed;
+        let outcome = selected.and_then(|()| match command {
+            Command::Tick(time) => self.tick(self.allocator.time().saturating_add(time), &mut elapsed),
+            _ => self.execute(&command, &mut elapsed),
+        });
         match outcome {
-            Ok(()) => self.note_what_is_open(),
+            Ok(()) => {}
             Err(cause) if is_config => return Err(cause),
             Err(cause) => self.last.refusal = Some(cause),
         }
@@ -126,24 +161,57 @@ impl Replay {
             Command::Offer => self.last.offers.len(),
             Command::Accept { .. } | Command::Decline { .. } => self.last.answered.len(),
             Command::Release(_) => self.last.released.len(),
+            Command::Place(_) => self.last.placement.grants.iter().filter(|grant| !grant.overhead).count(),
             _ => 1,
         };
         Ok(Step { name, line: words.join(), operations, elapsed, refusal: self.last.refusal.clone() })
+    }
+
+    fn execute(&mut self, command: &Command, elapsed: &mut Duration) -> Result<()> {
+        let start = Instant::now();
+        let outcome = execute(&mut self.allocator, command, &mut self.last);
+        *elapsed += start.elapsed();
+        outcome.map(|()| {
+            self.note_what_is_open(if let Command::Change(_, lasts) = command { *lasts } else { None })
+        })
+    }
+
+    /// Moves the clock to `end`. At each moment on the way when leases end, it releases them and runs a pass.
+    fn tick(&mut self, end: Duration, elapsed: &mut Duration) -> Result<()> {
+        crate::allocator::check_time(end)?;
+        while let Some(&(moment, _)) = self.endings.first().filter(|(moment, _)| *moment <= end) {
+            let mut due = Vec::new();
+            while let Some(&(_, lease)) = self.endings.first().filter(|(time, _)| *time == moment) {
+                due.extend(self.numbers.leases.get(&lease));
+                self.endings.pop_first();
+            }
+            if !due.is_empty() {
+                self.execute(&Command::Tick(moment - self.allocator.time()), elapsed)?;
+                self.last.released = due;
+                self.execute(&Command::Release(Which::All), elapsed)?;
+                self.execute(&Command::Place(usize::MAX), elapsed)?;
+                let mut earlier = std::mem::take(&mut self.last.earlier);
+                let answers = self.answers();
+                earlier.extend(answers);
+                self.last = Outcome { earlier, ..Outcome::default() };
+            }
+        }
+        self.execute(&Command::Tick(end - self.allocator.time()), elapsed)
     }
 
     /// Turns the numbers in a command into ids.
     fn select(&mut self, command: &Command) -> Result<()> {
         match *command {
             Command::Accept { offers, .. } | Command::Decline { offers, .. } => {
-                select(&self.offers, offers, &mut self.last.answered)
+                select(&self.numbers.offers, offers, &mut self.last.answered)
             }
-            Command::Release(leases) => select(&self.leases, leases, &mut self.last.released),
+            Command::Release(leases) => select(&self.numbers.leases, leases, &mut self.last.released),
             _ => Ok(()),
         }
     }
 
-    fn note_what_is_open(&mut self) {
-        let Self { offers, leases, last, .. } = self;
+    fn note_what_is_open(&mut self, lasts: Option<Duration>) {
+        let Self { numbers: Numbers { offers, leases, requests }, last, endings, allocator, .. } = self;
         for event in &last.events {
             match event {
                 Event::Rescinded { offer, .. } => _ = offers.remove(&offer.number()),
@@ -153,7 +221,16 @@ impl Replay {
         last.answered.iter().for_each(|offer| _ = offers.remove(&offer.number()));
         last.released.iter().for_each(|lease| _ = leases.remove(&lease.number()));
         offers.extend(last.offers.iter().map(|&offer| (offer.number(), offer)));
-        leases.extend(last.leases.iter().map(|&lease| (lease.number(), lease)));
+        requests.extend(last.request.map(|request| (request, lasts)));
+        let granted = last
+            .placement
+            .grants
+            .iter()
+            .map(|grant| (grant.lease, requests[grant.request.number() as usize - 1].1));
+        for (lease, lasts) in last.leases.iter().map(|&lease| (lease, lasts)).chain(granted) {
+            leases.insert(lease.number(), lease);
+            endings.extend(lasts.map(|lasts| (allocator.time() + lasts, lease.number())));
+        }
     }
 }
 
@@ -164,7 +241,10 @@ impl Outcome {
         self.leases.clear();
         self.answered.clear();
         self.released.clear();
-        self.refusal = None;
+        self.earlier.clear();
+        self.placement.clear();
+        self.victims.clear();
+        (self.request, self.explanation, self.refusal) = (None, None, None);
     }
 }
 
@@ -181,14 +261,19 @@ fn select<I: Id>(open: &BTreeMap<u64, I>, which: Which, selected: &mut Vec<I>) -
 
 /// Makes the allocator's public calls for one command, and nothing else.
 fn execute(allocator: &mut Allocator, command: &Command, outcome: &mut Outcome) -> Result<()> {
-    let Outcome { events, offers, leases, answered, released, .. } = outcome;
+    let Outcome {
+        events, offers, leases, answered, released, placement, request, explanation, victims, ..
+    } = outcome;
     match command {
         Command::Config(config) => *allocator = Allocator::new(config)?,
-        Command::Change(change) => {
+        Command::Change(change, _) => {
             let effect = allocator.apply(change)?;
-            *events = effect.events;
+            (*events, *request) = (effect.events, effect.request);
             leases.extend(effect.lease);
         }
+        Command::Place(most) => allocator.place(*most, placement),
+        Command::Why(request) => *explanation = Some(allocator.explain(*request)?),
+        Command::Preempt(request) => *victims = allocator.plan_preemption(*request)?.unwrap_or_default(),
         Command::Offer => allocator.make_offers(offers),
         Command::Accept { offers: Which::All, parts, refuse } => {
             answered.iter().try_for_each(|&offer| allocator.accept_fitting(offer, parts, *refuse, leases))?;

@@ -164,6 +164,24 @@ impl SparseBits {
         self.find(index).is_ok_and(|at| self.words[at].1 & bit != 0)
     }
 
+    /// The lowest member from `start` on.
+    pub fn next(&self, start: u32) -> Option<u32> {
+        let (index, bit) = locate(start);
+        let (Ok(at) | Err(at)) = self.find(index);
+        self.words[at..].iter().find_map(|&(found, bits)| {
+            let wanted = if found == index { bit.wrapping_neg() } else { !0 };
+            ones(bits & wanted).next().map(|bit| (found * 64 + bit) as u32)
+        })
+    }
+
+    /// Whether any member is in `set`, and not in `except`.
+    #[inline]
+    pub fn meets(&self, set: &BitSet, except: Option<&BitSet>) -> bool {
+        self.words.iter().any(|&(index, bits)| {
+            bits & set.word(index) & !except.map_or(0, |except| except.word(index)) != 0
+        })
+    }
+
     /// Returns whether the member is new.
     #[inline]
     pub fn insert(&mut self, member: u32) -> bool {

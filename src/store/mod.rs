@@ -3,10 +3,12 @@
 mod bits;
 mod chains;
 mod deadlines;
+mod interner;
 mod table;
 
 pub(crate) use bits::{BitSet, SparseBits, ones};
 pub(crate) use chains::Chains;
 pub(crate) use deadlines::Deadlines;
-pub use table::{AgentId, ClientId, FrameworkId, LeaseId, OfferId, RoleId};
+pub(crate) use interner::Interner;
+pub use table::{AgentId, ClientId, FrameworkId, LeaseId, OfferId, RequestId, RoleId};
 pub(crate) use table::{FilterId, Id, Slot, Table};

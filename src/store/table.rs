@@ -124,6 +124,10 @@ public_id!(
     /// A client of a [`Sorter`](crate::drf::Sorter), until it is removed.
     ClientId, 5, "client"
 );
+public_id!(
+    /// A request, while any of it waits.
+    RequestId, 7, "request"
+);
 id!(FilterId, 6, "filter");
 
 struct Entry<T> {

@@ -1,0 +1,258 @@
+//! Requests joining the queue, changing and leaving it.
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::queue::{Portion, Waiting};
+use super::shapes::{Conditions, Shape};
+use super::tags::LabelKey;
+use super::{Book, Fit, Request, Requests, Terms, Unplaced};
+use crate::cluster::Cluster;
+use crate::constraints::{Constraint, check_tag};
+use crate::error::ensure;
+use crate::resources::{Kind, RangeKind, Unit};
+use crate::store::Slot;
+use crate::{Catalogue, RequestId, Resources, Result, limits};
+
+pub(crate) fn check_tags(tags: &[String]) -> Result<()> {
+    limits::check(tags.len(), limits::TAGS, "tags")?;
+    tags.iter().try_for_each(|tag| check_tag(tag))
+}
+
+pub(crate) fn check_terms(terms: &Terms, scopes: &[String]) -> Result<()> {
+    check_tags(&terms.tags)?;
+    terms.constraint.iter().try_for_each(|constraint| constraint.check_scopes(scopes))
+}
+
+impl Request {
+    /// Checks everything but the terms, and returns each size of unit with its count, the largest first.
+    pub(crate) fn units(
+        &self,
+        ports: Option<RangeKind>,
+        catalogue: &Catalogue,
+    ) -> Result<SmallVec<[(Unit, u32); 1]>> {
+        ensure!(self.count > 0, Invalid, "a request needs at least one unit");
+        let unit = |size: Resources| Unit { size, ports: ports.map(|kind| (kind, self.ports)) };
+        let whole = unit(self.size.clone());
+        whole.check()?;
+        self.size.check_kinds(catalogue)?;
+        self.agent
+            .iter()
+            .chain(&self.prefer)
+            .chain(&self.avoid)
+            .try_for_each(|name| limits::check_name(name, "agent"))?;
+        if let Some(overhead) = &self.overhead {
+            ensure!(overhead.is_scalar(), Invalid, "an overhead is unreserved scalars only");
+            overhead.check_kinds(catalogue)?;
+        }
+        if !self.split {
+            return Ok(smallvec![(whole, self.count)]);
+        }
+
+        ensure!(self.size.is_scalar(), Invalid, "only scalars can be split");
+        // Each kind is dealt out in steps, and the first units get one step more than the rest.
+        let deal = |total: i64| {
+            let step = if total % 1000 == 0 { 1000 } else { 1 };
+            (total / step / i64::from(self.count) * step, step, (total / step % i64::from(self.count)) as u32)
+        };
+        let mut ends = vec![self.count];
+        for (kind, total) in self.size.scalars.iter() {
+            let (name, count, (each, _, larger)) =
+                (catalogue.label(Kind::Scalar(kind)), self.count, deal(total.0));
+            ensure!(
+                each > 0,
+                Invalid,
+                "{total} {name} cannot be split into {count} units: a whole total gives whole units"
+            );
+            ends.extend((larger > 0).then_some(larger));
+        }
+        ends.sort_unstable();
+        ends.dedup();
+        let portion = |(start, &end): (u32, &u32)| {
+            let mut size = self.size.clone();
+            size.scalars.0 =
+                size.scalars.0.map(deal).map(|(each, step, larger)| each + step * i64::from(start < larger));
+            (unit(size), end - start)
+        };
+        Ok([0].into_iter().chain(ends.iter().copied()).zip(&ends).map(portion).collect())
+    }
+
+    fn conditions(&self, subscription: Slot) -> Option<Arc<Conditions>> {
+        let overhead = self.overhead.as_ref().filter(|overhead| !overhead.is_empty());
+        let names_agents = self.agent.is_some() || !self.prefer.is_empty() || !self.avoid.is_empty();
+        (names_agents || overhead.is_some() || !self.matching.is_empty()).then(|| {
+            Arc::new(Conditions {
+                agent: self.agent.clone(),
+                prefer: self.prefer.clone(),
+                avoid: sorted(&self.avoid),
+                matching: self.matching.clone(),
+                overhead: overhead.map(|size| (subscription, Unit { size: size.clone(), ports: None })),
+            })
+        })
+    }
+}
+
+fn sorted(names: &[String]) -> Vec<String> {
+    let mut names = names.to_vec();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+impl<const N: usize> Requests<N> {
+    /// Queues a request that has been checked.
+    pub fn add(
+        &mut self,
+        cluster: &Cluster<N>,
+        subscription: Slot,
+        request: &Request,
+        units: SmallVec<[(Unit, u32); 1]>,
+        now: u64,
+    ) -> RequestId {
+        let book = &mut self.book;
+        book.queue.arrivals += 1;
+        let slot = book.queue.requests.insert(Waiting {
+            subscription,
+            priority: request.terms.priority,
+            arrival: book.queue.arrivals,
+            since: now,
+            value: request.terms.value,
+            portions: SmallVec::new(),
+            spread: None,
+            fit: request.fit,
+            gang: request.gang,
+            split: request.split,
+            patient: false,
+        });
+        let id = book.queue.requests.issue(slot);
+        let (conditions, sizes) = (request.conditions(subscription), units.len());
+        for (index, (unit, left)) in units.into_iter().enumerate() {
+            if request.fit == Fit::Pack {
+                self.capacity.packer.observe(&unit.size.scalars.resized().0, left);
+            }
+            if let (None, Some((kind, _))) = (book.sites.ports, unit.ports) {
+                book.sites.ports = Some(kind);
+                (0..book.sites.sites.len() as Slot).for_each(|agent| book.sites.stale.insert(agent));
+            }
+            let shape = Shape {
+                unit,
+                owner: book.sites.owner_for(cluster.role_of(subscription)),
+                label: book.label(
+                    cluster,
+                    subscription,
+                    &request.terms.tags,
+                    request.terms.constraint.as_ref(),
+                ),
+                conditions: conditions.clone(),
+                gang: request.gang.then_some(id),
+            };
+            let shape = book.shapes.acquire(shape, !request.gang || index + 1 == sizes, &mut book.tags);
+            book.queue.requests[slot].portions.push(Portion { shape, left });
+        }
+        book.queue.join(slot);
+        match request.unplaced {
+            Unplaced::Wait => book.ripening.push(now.saturating_add(book.patience), id, &book.queue.requests),
+            Unplaced::Reject => book.impatient.push(id),
+        }
+        book.news = true;
+        id
+    }
+
+    pub fn cancel(&mut self, request: Slot) {
+        let book = &mut self.book;
+        book.queue.leave(request);
+        book.end(request);
+        // Sweeping only when half are stale keeps a host that never places from piling these up.
+        if book.impatient.len() > 2 * book.queue.requests.len() + 64 {
+            book.impatient.retain(|&request| book.queue.requests.contains(request));
+        }
+    }
+
+    pub fn set_priority(&mut self, request: Slot, priority: i32) {
+        self.book.amend(request, |book| book.queue.requests[request].priority = priority);
+    }
+
+    /// Sets how many units still wait. Zero cancels.
+    pub fn set_count(&mut self, request: Slot, count: u32) -> Result<()> {
+        if count == 0 {
+            self.cancel(request);
+            return Ok(());
+        }
+        ensure!(!self.book.queue.requests[request].split, Conflict, "the count of a split request is fixed");
+        self.book.amend(request, |book| {
+            let portion = &mut book.queue.requests[request].portions[0];
+            portion.left = count;
+            // A smaller gang may fit.
+            book.shapes.fresh.insert(portion.shape);
+        });
+        Ok(())
+    }
+}
+
+impl Book {
+    /// Takes one use of the label for these tags and this constraint, unless there are neither.
+    pub(super) fn label<const N: usize>(
+        &mut self,
+        cluster: &Cluster<N>,
+        subscription: Slot,
+        tags: &[String],
+        constraint: Option<&Constraint>,
+    ) -> Option<Slot> {
+        (!tags.is_empty() || constraint.is_some()).then(|| {
+            let (framework, tags) = (cluster.framework_of(subscription), sorted(tags));
+            self.tags.acquire(LabelKey {
+                framework: framework.name.clone(),
+                framework_tags: sorted(&framework.tags),
+                registered: tags.iter().filter_map(|tag| framework.constraints.get(tag)).cloned().collect(),
+                tags,
+                constraint: constraint.cloned(),
+            })
+        })
+    }
+
+    /// Forgets a request that has left its line.
+    pub(super) fn end(&mut self, request: Slot) {
+        self.set_patient(request, false);
+        self.drop_hold_of(request);
+        let waiting = &mut self.queue.requests[request];
+        waiting.spread = None;
+        for portion in std::mem::take(&mut waiting.portions).into_iter().filter(|portion| portion.left > 0) {
+            self.shapes.release(portion.shape, &mut self.tags);
+        }
+        self.queue.requests.vacate(request);
+    }
+
+    fn amend(&mut self, request: Slot, change: impl FnOnce(&mut Self)) {
+        self.drop_hold_of(request);
+        self.queue.leave(request);
+        change(self);
+        self.queue.join(request);
+        self.news = true;
+    }
+
+    /// Gives the waiting requests the shapes that today's reservations and registered constraints call for.
+    pub(super) fn reshape<const N: usize>(&mut self, cluster: &Cluster<N>) {
+        (self.reshape, self.sites.owners_changed) = (false, false);
+        for id in Vec::from_iter(self.queue.requests.ids::<RequestId>()) {
+            let request = crate::store::Id::slot(id);
+            let Waiting { subscription, ref portions, gang, .. } = self.queue.requests[request];
+            let (mut portions, sizes) = (portions.clone(), portions.len());
+            for (index, portion) in portions.iter_mut().enumerate().filter(|(_, portion)| portion.left > 0) {
+                let old = self.shapes.table.key(portion.shape).clone();
+                let terms = old.label.map(|label| self.tags.key(label).clone());
+                let label = terms.and_then(|terms| {
+                    self.label(cluster, subscription, &terms.tags, terms.constraint.as_ref())
+                });
+                let shape =
+                    Shape { owner: self.sites.owner_for(cluster.role_of(subscription)), label, ..old };
+                let shape = self.shapes.acquire(shape, !gang || index + 1 == sizes, &mut self.tags);
+                self.shapes.release(std::mem::replace(&mut portion.shape, shape), &mut self.tags);
+            }
+            let shapes = |portions: &[Portion]| Vec::from_iter(portions.iter().map(|portion| portion.shape));
+            if shapes(&portions) != shapes(&self.queue.requests[request].portions) {
+                self.amend(request, |book| book.queue.requests[request].portions = portions);
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Why a request waits.
+
+use std::fmt;
+
+use super::Requests;
+use super::judge::{Asker, Judge, Miss};
+use super::placer::Heed;
+use crate::cluster::Cluster;
+use crate::resources::{Kind, ScalarKind};
+use crate::store::{Id, Slot};
+use crate::{AgentId, Catalogue, Role};
+
+/// A quota that stands in a request's way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// Whose it is.
+    pub role: Role,
+    /// The name of the kind.
+    pub kind: String,
+    /// Whether it is that role's limit. If not, it is its guarantee, which keeps what is free.
+    pub is_limit: bool,
+}
+
+/// How many agents each cause rules out for the next unit. An agent counts once, under the first that applies.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RuledOut {
+    /// The request names another agent, or avoids this one.
+    pub name: usize,
+    /// The attributes do not match.
+    pub attributes: usize,
+    /// It would be too small even if it were empty.
+    pub too_small: usize,
+    /// It is deactivated.
+    pub inactive: usize,
+    /// A constraint fails, the request's own or another lease's.
+    pub constraint: usize,
+    /// It has too little free.
+    pub full: usize,
+    /// What it has free is held for another request.
+    pub held: usize,
+}
+
+/// Why a request waits. Displaying it gives one line that starts with `never` or `waiting`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Whether no lease's end could help: only other agents or another quota would.
+    pub never: bool,
+    /// How many units wait.
+    pub left: u32,
+    /// Whether they must all start together.
+    pub gang: bool,
+    /// Whether the framework is active.
+    pub framework_active: bool,
+    /// Whether resources are being held for it.
+    pub holds: bool,
+    /// The agent that it names, if that has not joined.
+    pub absent_agent: Option<String>,
+    /// A quota in the way.
+    pub obstacle: Option<Obstacle>,
+    /// The agents that cannot take its next unit.
+    pub ruled_out: RuledOut,
+    /// How many agents could.
+    pub fitting: usize,
+    /// The names of the kinds that the full agents lack.
+    pub lacking: Vec<String>,
+}
+
+impl<const N: usize> Requests<N> {
+    pub fn explain(&mut self, cluster: &Cluster<N>, request: Slot, catalogue: &Catalogue) -> Explanation {
+        if self.book.reshape || self.book.sites.owners_changed {
+            self.book.reshape(cluster);
+        }
+        let (book, waiting) = (&self.book, &self.book.queue.requests[request]);
+        let shape = waiting.tickets(request).next().map_or(0, |ticket| ticket.shape);
+        let judge = book.judge(cluster, shape, Asker::ANYONE);
+        let heed = Heed { quota: false, hold: book.must_heed_hold(cluster, request, false) };
+        let heedful = book.judge(cluster, shape, book.asker(cluster, request, heed));
+
+        let (mut ruled_out, mut fitting, mut capacity, mut lacks) = (RuledOut::default(), 0, 0, [false; N]);
+        for slot in cluster.ledger.agents.ids::<AgentId>().map(Id::slot) {
+            let (agent, units) = (&cluster.ledger.agents[slot], judge.capacity(slot).0);
+            let could_pass =
+                judge.shape.label.is_none_or(|label| book.tags.could_admit(label, &agent.attributes));
+            let identity =
+                judge.check_identity(agent).and(if could_pass { Ok(()) } else { Err(Miss::Attributes) });
+            capacity += if identity.is_ok() { u64::from(units) } else { 0 };
+            *match (identity, judge.check_conditions(slot)) {
+                (Err(Miss::Name), _) => &mut ruled_out.name,
+                (Err(_), _) => &mut ruled_out.attributes,
+                _ if units == 0 => &mut ruled_out.too_small,
+                (_, Err(Miss::Inactive)) => &mut ruled_out.inactive,
+                (_, Err(_)) => &mut ruled_out.constraint,
+                _ if !judge.has_room(slot) => {
+                    let amounts = agent.free.summed::<N>().0.into_iter().zip(judge.shape.unit.size.scalars.0);
+                    lacks.iter_mut().zip(amounts).for_each(|(lacks, (free, wanted))| *lacks |= free < wanted);
+                    &mut ruled_out.full
+                }
+                _ if !heedful.has_room(slot) => &mut ruled_out.held,
+                _ => &mut fitting,
+            } += 1;
+        }
+
+        let named = judge.shape.conditions.as_ref().and_then(|conditions| conditions.agent.clone());
+        let absent_agent = named.filter(|name| cluster.ledger.agent_named(name).is_none());
+        let demand = if waiting.gang { book.demand(request) } else { judge.shape.unit.size.scalars };
+        let role = cluster.frameworks.subscriptions[waiting.subscription].role;
+        let obstacle =
+            self.is_quota_in_the_way(judge, request).then(|| cluster.obstacle(role, &demand)).flatten();
+        let is_too_large = capacity < if waiting.gang { waiting.left().into() } else { 1 };
+        let name = |kind: usize| catalogue.label(Kind::Scalar(ScalarKind(kind as u8))).to_owned();
+        Explanation {
+            never: obstacle.is_some_and(|obstacle| obstacle.is_final)
+                || (is_too_large && absent_agent.is_none() && cluster.ledger.agents.len() > 0),
+            left: waiting.left(),
+            gang: waiting.gang,
+            framework_active: cluster.framework_of(waiting.subscription).active,
+            holds: book.holding.hold.as_ref().is_some_and(|hold| hold.ticket.request == request),
+            absent_agent,
+            obstacle: obstacle.map(|found| Obstacle {
+                role: cluster.roles.tree[found.role].role.clone(),
+                kind: name(found.kind),
+                is_limit: found.is_limit,
+            }),
+            ruled_out,
+            fitting,
+            lacking: (0..N).filter(|&kind| lacks[kind]).map(name).collect(),
+        }
+    }
+
+    /// Quota is no obstacle to a single unit that a reservation on some agent has room for.
+    fn is_quota_in_the_way(&self, judge: Judge<'_, N>, request: Slot) -> bool {
+        let bound = Judge { asker: self.book.asker(judge.cluster, request, Heed::QUOTA), ..judge };
+        let mut agents = judge.cluster.ledger.agents.ids::<AgentId>();
+        self.book.queue.requests[request].gang || !agents.any(|agent| bound.admits(agent.slot()))
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut causes = Vec::new();
+        if !self.framework_active {
+            causes.push("its framework is deactivated".to_owned());
+        }
+        causes.extend(self.absent_agent.iter().map(|name| format!("the agent {name:?} has not joined")));
+        causes.extend(self.obstacle.iter().map(|Obstacle { role, kind, is_limit }| match is_limit {
+            true => format!("the limit of role {role} on {kind} leaves too little"),
+            false => format!("the guarantee of role {role} keeps the {kind} that are free"),
+        }));
+        let RuledOut { name, attributes, too_small, inactive, constraint, full, held } = self.ruled_out;
+        let short = if self.lacking.is_empty() {
+            "short of room".into()
+        } else {
+            format!("short of {}", self.lacking.join(" or "))
+        };
+        let counts = [
+            (name, "excluded by name"),
+            (attributes, "with the wrong attributes"),
+            (too_small, "too small"),
+            (inactive, "deactivated"),
+            (constraint, "ruled out by a constraint"),
+            (full, &short),
+            (held, "held for another request"),
+            (self.fitting, "with room for a unit"),
+        ];
+        let agents = counts.iter().filter(|(count, _)| *count > 0);
+        causes
+            .extend(agents.map(|(count, cause)| {
+                format!("{count} agent{} {cause}", if *count == 1 { "" } else { "s" })
+            }));
+        if counts.iter().all(|(count, _)| *count == 0) {
+            causes.push("there are no agents".to_owned());
+        }
+        causes.extend(self.gang.then(|| format!("a gang of {} must start together", self.left)));
+        causes.extend(self.holds.then(|| "resources are being held for it".to_owned()));
+        write!(f, "{} {}", if self.never { "never" } else { "waiting" }, causes.join("; "))
+    }
+}

@@ -1,0 +1,353 @@
+//! Holding resources for one request that has waited long, so that a stream of small ones cannot starve it.
+//!
+//! A hold is only a list of what is wanted on which agents. Whatever of that is free, others leave alone.
+
+use std::cmp::Ordering;
+
+use super::choice::SMALL;
+use super::judge::Asker;
+use super::queue::{Ticket, Waiting};
+use super::{Book, Requests};
+use crate::cluster::{Cluster, Ledger};
+use crate::resources::{Stored, Unit, take_from_pools};
+use crate::store::{Id, Slot};
+use crate::{RequestId, Resources, Scalars};
+
+/// How long a hold may go without progress if the patience is zero: 60 s.
+const DEFAULT_STALL: u64 = 60_000_000_000;
+/// A request gives up its turn after its hold has stalled this often.
+const MOVES: usize = 3;
+/// On a large cluster, a hold for one unit takes the nearest to ready of this many agents.
+const SAMPLE: usize = 8;
+
+pub(super) struct Hold {
+    pub ticket: Ticket,
+    /// Whether it may have kept another request from being placed.
+    pub has_refused: bool,
+    /// By agent.
+    wanted: Vec<(Slot, Resources)>,
+    /// How much of that was free when it last grew, and when that was.
+    gathered: Scalars,
+    progressed: u64,
+    /// Where it has stalled before, and how often.
+    shunned: Vec<Slot>,
+    stalls: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Holding {
+    pub hold: Option<Hold>,
+    /// Agents that a hold has let go of, since the offer cycle was last told.
+    let_go: crate::store::BitSet,
+    patients: usize,
+    cursor: Slot,
+}
+
+impl Hold {
+    #[inline]
+    pub fn wanted_on(&self, agent: Slot) -> Option<&Resources> {
+        self.wanted.binary_search_by_key(&agent, |&(agent, _)| agent).ok().map(|at| &self.wanted[at].1)
+    }
+
+    fn gathered<const N: usize>(&self, ledger: &Ledger<N>) -> Scalars {
+        self.wanted.iter().fold(Scalars::default(), |mut sum, (agent, wanted)| {
+            sum.add(&wanted.beyond(&wanted.beyond(&ledger.agents[*agent].free)).quantities());
+            sum
+        })
+    }
+}
+
+impl Book {
+    /// Marks the requests that have now waited long enough, and returns whether there were any.
+    pub(super) fn ripen(&mut self, now: u64) -> bool {
+        let patients = self.holding.patients;
+        while let Some(id) = self.ripening.pop_due(now, &self.queue.requests) {
+            let due = self.queue.requests[id.slot()].since.saturating_add(self.patience);
+            if due <= now {
+                self.set_patient(id.slot(), true)
+            } else {
+                self.ripening.push(due, id, &self.queue.requests)
+            }
+        }
+        self.holding.patients > patients
+    }
+
+    #[inline]
+    pub(super) fn set_patient(&mut self, request: Slot, patient: bool) {
+        let waiting = &mut self.queue.requests[request];
+        if std::mem::replace(&mut waiting.patient, patient) != patient {
+            let line = &mut self.queue.lines[waiting.subscription as usize];
+            line.patients = if patient { line.patients + 1 } else { line.patients - 1 };
+            self.holding.patients =
+                if patient { self.holding.patients + 1 } else { self.holding.patients - 1 };
+        }
+    }
+
+    /// A request that is being granted units is not starving, so its wait starts again.
+    #[inline]
+    pub(super) fn note_progress(&mut self, request: Slot, now: u64) {
+        self.drop_hold_of(request);
+        if self.patience > 0 {
+            self.wait_from(request, now);
+        }
+    }
+
+    #[inline]
+    fn wait_from(&mut self, request: Slot, since: u64) {
+        self.queue.requests[request].since = since;
+        if self.queue.requests[request].patient {
+            self.set_patient(request, false);
+            let id: RequestId = self.queue.requests.id(request);
+            self.ripening.push(since.saturating_add(self.patience), id, &self.queue.requests);
+        }
+    }
+
+    fn stall(&self) -> u64 {
+        if self.patience > 0 { self.patience } else { DEFAULT_STALL }
+    }
+
+    pub(super) fn hold_deadline(&self) -> Option<u64> {
+        self.holding.hold.as_ref().map(|hold| hold.progressed.saturating_add(self.stall()))
+    }
+
+    #[inline]
+    pub(super) fn drop_hold_of(&mut self, request: Slot) {
+        if self.holding.hold.as_ref().is_some_and(|hold| hold.ticket.request == request) {
+            self.take_hold();
+        }
+    }
+
+    fn take_hold(&mut self) -> Option<Hold> {
+        let hold = self.holding.hold.take()?;
+        hold.wanted.iter().for_each(|&(agent, _)| self.holding.let_go.insert(agent));
+        self.news |= hold.has_refused;
+        Some(hold)
+    }
+
+    /// A hold yields to its own request, to higher priority in its role, to other roles' guarantees, and to
+    /// a patient request that comes before it.
+    #[inline]
+    pub(super) fn must_heed_hold<const N: usize>(
+        &self,
+        cluster: &Cluster<N>,
+        request: Slot,
+        is_owed: bool,
+    ) -> bool {
+        let Some(Hold { ticket, .. }) = &self.holding.hold else { return false };
+        let (asker, holder) = (&self.queue.requests[request], &self.queue.requests[ticket.request]);
+        let role = |waiting: &Waiting| cluster.frameworks.subscriptions[waiting.subscription].role;
+        // A holder that can be placed is in the pass's own order, so whoever is reached first comes before it.
+        let comes_first =
+            || self.shapes.live.contains(ticket.shape) || precedence(cluster, asker, holder).is_lt();
+        let outranks = if role(asker) == role(holder) { asker.priority > holder.priority } else { is_owed };
+        !(request == ticket.request || outranks || (asker.patient && comes_first()))
+    }
+
+    /// The first patient request that is blocked, fits its quota and is not known to be hopeless.
+    fn first_starving<const N: usize>(&self, cluster: &Cluster<N>) -> Option<Ticket> {
+        let (Self { queue, shapes, .. }, mut first) = (self, None::<Ticket>);
+        for subscription in queue.asking.iter() {
+            let (line, role) =
+                (&queue.lines[subscription as usize], cluster.frameworks.subscriptions[subscription].role);
+            let comes_later = |first: Ticket| {
+                let first = cluster.frameworks.subscriptions[queue.requests[first.request].subscription].role;
+                role_precedence(cluster, role, first).is_gt()
+            };
+            if line.patients == 0
+                || first.is_some_and(comes_later)
+                || !line.shapes.meets(&shapes.blocked, Some(&shapes.hopeless))
+                || !line.may_be_served(cluster, subscription)
+            {
+                continue;
+            }
+            let is_starving = |ticket: &Ticket| {
+                shapes.blocked.contains(ticket.shape)
+                    && !shapes.hopeless.contains(ticket.shape)
+                    && queue.requests[ticket.request].patient
+                    && self.fits_quota(cluster, *ticket)
+            };
+            let earlier = |a: &Ticket, b: &Ticket| {
+                precedence(cluster, &queue.requests[a.request], &queue.requests[b.request])
+            };
+            first = first.into_iter().chain(line.heads(None).find(is_starving)).min_by(earlier);
+        }
+        first
+    }
+
+    /// Whether the limits and others' guarantees would let the request have its next unit, or its gang.
+    fn fits_quota<const N: usize>(
+        &self,
+        cluster: &Cluster<N>,
+        Ticket { request, shape, .. }: Ticket,
+    ) -> bool {
+        let (waiting, shape) = (&self.queue.requests[request], self.shapes.table.key(shape));
+        let role = cluster.frameworks.subscriptions[waiting.subscription].role;
+        let demand = if waiting.gang { self.demand(request) } else { shape.unit.size.scalars };
+        !cluster.roles.has_quotas() || cluster.most_ever(role, shape.owner.as_ref()).contains(&demand)
+    }
+
+    /// Chooses agents, apart from `shunned` ones, that would hold the request if they were empty.
+    fn plan_hold<const N: usize>(
+        &mut self,
+        cluster: &Cluster<N>,
+        ticket: Ticket,
+        shunned: &[Slot],
+    ) -> Option<Vec<(Slot, Resources)>> {
+        let waiting = &self.queue.requests[ticket.request];
+        let (mut units, shape) =
+            if waiting.gang { (waiting.left(), waiting.portions[0].shape) } else { (1, ticket.shape) };
+        let (judge, slots) = (self.judge(cluster, shape, Asker::ANYONE), cluster.ledger.agents.slots());
+        let (size, start) = (&judge.shape.unit.size, self.holding.cursor.min(slots));
+        let may_hold = |&agent: &Slot| {
+            cluster.ledger.agents[agent].total.summed::<N>().contains(&size.scalars)
+                && !shunned.contains(&agent)
+                && judge.check_conditions(agent).is_ok()
+        };
+        let agents = self.freed.iter().copied().chain(start..slots).chain(0..start).filter(may_hold);
+        let agents =
+            agents.map(|agent| (agent, judge.capacity(agent).0)).filter(|&(_, capacity)| capacity > 0);
+        let mut agents =
+            Vec::from_iter(agents.take(if units == 1 && slots > SMALL { SAMPLE } else { usize::MAX }));
+        let cursor = agents.last()?.0 + 1;
+        // The part of the scarcest kind that is still missing, if the agent is to take as many units as it can.
+        let missing = |&(agent, capacity): &(Slot, u32)| {
+            let amounts = cluster.ledger.agents[agent].free.summed::<N>().0.into_iter().zip(size.scalars.0);
+            let parts = amounts
+                .filter(|&(_, each)| each > 0)
+                .map(|(free, each)| 1.0 - free as f64 / (each as f64 * f64::from(capacity.min(units))));
+            parts.fold(0.0, f64::max)
+        };
+        agents.sort_by(|a, b| missing(a).total_cmp(&missing(b)).then(a.0.cmp(&b.0)));
+        agents.dedup();
+
+        let mut wanted = Vec::new();
+        for (agent, capacity) in agents {
+            let (here, mut part) = (capacity.min(units), Stored::default());
+            let Unit { size: mut sum, .. } = judge.overhead(agent).cloned().unwrap_or_default();
+            sum.add(size);
+            sum.scalars.combine(&size.scalars, |sum, each| sum + each * i64::from(here - 1));
+            take_from_pools(&sum, &judge.capacity(agent).1, &mut part);
+            wanted.push((agent, part.resized()));
+            units -= here;
+            if units == 0 {
+                wanted.sort_unstable_by_key(|&(agent, _)| agent);
+                self.holding.cursor = cursor;
+                return Some(wanted);
+            }
+        }
+        None
+    }
+
+    fn begin_hold<const N: usize>(
+        &mut self,
+        cluster: &Cluster<N>,
+        ticket: Ticket,
+        shunned: Vec<Slot>,
+        stalls: usize,
+        now: u64,
+    ) -> bool {
+        let Some(wanted) = self.plan_hold(cluster, ticket, &shunned) else { return false };
+        let mut hold = Hold {
+            ticket,
+            has_refused: false,
+            wanted,
+            gathered: Scalars::default(),
+            progressed: now,
+            shunned,
+            stalls,
+        };
+        hold.gathered = hold.gathered(&cluster.ledger);
+        self.take_hold();
+        self.holding.hold = Some(hold);
+        true
+    }
+
+    /// Ends a hold that is no longer possible, and moves one that has stalled.
+    fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) -> Option<()> {
+        let hold = self.holding.hold.as_mut()?;
+        let gathered = hold.gathered(&cluster.ledger);
+        if !hold.gathered.contains(&gathered) {
+            hold.gathered.combine(&gathered, i64::max);
+            hold.progressed = now;
+        }
+        let (hold, agents) = (self.holding.hold.as_ref()?, &cluster.ledger.agents);
+        let is_possible = hold
+            .wanted
+            .iter()
+            .all(|(agent, wanted)| agents[*agent].active && agents[*agent].total.contains(wanted))
+            && cluster.framework_of(self.queue.requests[hold.ticket.request].subscription).active
+            && self.fits_quota(cluster, hold.ticket);
+        if is_possible && now < self.hold_deadline()? {
+            return None;
+        }
+        let Hold { ticket, wanted, mut shunned, stalls, .. } = self.take_hold()?;
+        shunned.extend(wanted.iter().map(|&(agent, _)| agent));
+        if is_possible && !(stalls + 1 < MOVES && self.begin_hold(cluster, ticket, shunned, stalls + 1, now))
+        {
+            self.wait_from(ticket.request, now.saturating_add(self.stall() - self.patience));
+        }
+        None
+    }
+}
+
+impl<const N: usize> Requests<N> {
+    /// Gives the hold to the request that should have it.
+    pub(super) fn review_hold(&mut self, cluster: &mut Cluster<N>, now: u64) {
+        let book = &mut self.book;
+        book.check_hold(cluster, now);
+        let is_about_to_start =
+            book.holding.hold.as_ref().is_some_and(|hold| book.shapes.live.contains(hold.ticket.shape));
+        if book.holding.patients == 0 || is_about_to_start {
+            return;
+        }
+        cluster.settle();
+        while let Some(ticket) = book.first_starving(cluster) {
+            if book.holding.hold.as_ref().is_some_and(|hold| hold.ticket.request == ticket.request) {
+                return;
+            }
+            if book.begin_hold(cluster, ticket, Vec::new(), 0, now) {
+                return;
+            }
+            book.shapes.hopeless.insert(ticket.shape);
+        }
+    }
+
+    /// What offers must leave alone, by agent. `wake` is told of the agents that are held no longer.
+    #[inline]
+    pub fn held(&mut self, mut wake: impl FnMut(Slot)) -> &[(Slot, Resources)] {
+        while let Some(agent) = self.book.holding.let_go.pop() {
+            wake(agent);
+        }
+        self.book.holding.hold.as_ref().map_or(&[], |hold| &hold.wanted)
+    }
+
+    /// What is held for a request on one agent, whether or not it is free yet.
+    pub fn wanted_on(&self, agent: Slot) -> Option<&Resources> {
+        self.book.holding.hold.as_ref()?.wanted_on(agent)
+    }
+}
+
+/// The order in which a pass would serve two requests, by the shares as last settled.
+fn precedence<const N: usize>(cluster: &Cluster<N>, a: &Waiting, b: &Waiting) -> Ordering {
+    let (frameworks, [of_a, of_b]) =
+        (&cluster.frameworks, [a, b].map(|waiting| cluster.frameworks.subscriptions[waiting.subscription]));
+    let by_framework = || {
+        frameworks
+            .forest
+            .precedes(of_b.node, of_a.node)
+            .cmp(&frameworks.forest.precedes(of_a.node, of_b.node))
+    };
+    role_precedence(cluster, of_a.role, of_b.role)
+        .then(b.priority.cmp(&a.priority))
+        .then_with(by_framework)
+        .then(a.arrival.cmp(&b.arrival))
+}
+
+#[inline]
+fn role_precedence<const N: usize>(cluster: &Cluster<N>, a: Slot, b: Slot) -> Ordering {
+    let (tree, is_met) =
+        (&cluster.roles.tree, |role| !cluster.roles.keeps_anything() || cluster.claim(role).is_empty());
+    let by_share =
+        || if tree.forest.precedes(tree.leaf(a), tree.leaf(b)) { Ordering::Less } else { Ordering::Greater };
+    if a == b { Ordering::Equal } else { is_met(a).cmp(&is_met(b)).then_with(by_share) }
+}

@@ -1,0 +1,100 @@
+//! An index over what agents have free and unreserved.
+
+use crate::resources::{Stored, Unit};
+use crate::store::Slot;
+
+/// Amounts rounded to floats, which keeps their order. So a fit here is necessary, but is then checked exactly.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Rough<const N: usize> {
+    scalars: [f32; N],
+    ports: f32,
+}
+
+impl<const N: usize> Rough<N> {
+    /// Fits nothing.
+    pub const NONE: Self = Self { scalars: [-1.0; N], ports: -1.0 };
+
+    #[inline]
+    pub fn of(free: &Stored<N>, ports: u64) -> Self {
+        Self { scalars: free.scalars.0.map(|amount| amount as f32), ports: ports as i64 as f32 }
+    }
+
+    #[inline]
+    pub fn needed_by(unit: &Unit) -> Self {
+        Self {
+            scalars: unit.size.scalars.resized::<N>().0.map(|amount| amount as f32),
+            ports: unit.more_ports() as f32,
+        }
+    }
+
+    #[inline]
+    pub fn covers(&self, need: &Self) -> bool {
+        self.scalars
+            .iter()
+            .zip(&need.scalars)
+            .fold(self.ports >= need.ports, |covers, (have, need)| covers & (have >= need))
+    }
+
+    #[inline]
+    fn most(&self, other: &Self) -> Self {
+        let larger = |a: f32, b: f32| if a > b { a } else { b };
+        let scalars = std::array::from_fn(|kind| larger(self.scalars[kind], other.scalars[kind]));
+        Self { scalars, ports: larger(self.ports, other.ports) }
+    }
+}
+
+/// A complete binary tree over the agents' slots. Each node has the most of every kind under it.
+#[derive(Default)]
+pub(super) struct Index<const N: usize>(Vec<Rough<N>>);
+
+impl<const N: usize> Index<N> {
+    #[inline]
+    fn leaves(&self) -> usize {
+        self.0.len() / 2
+    }
+
+    #[inline]
+    pub fn get(&self, agent: Slot) -> &Rough<N> {
+        &self.0[self.leaves() + agent as usize]
+    }
+
+    #[inline]
+    pub fn set(&mut self, agent: Slot, mut rough: Rough<N>) {
+        if agent as usize >= self.leaves() {
+            self.grow(agent);
+        }
+        let mut at = self.leaves() + agent as usize;
+        while at > 0 && self.0[at] != rough {
+            self.0[at] = rough;
+            (rough, at) = (rough.most(&self.0[at ^ 1]), at / 2);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, agent: Slot) {
+        let leaves = (agent as usize + 1).next_power_of_two();
+        let mut tree = vec![Rough::NONE; 2 * leaves];
+        tree[leaves..][..self.leaves()].copy_from_slice(&self.0[self.leaves()..]);
+        (1..leaves).rev().for_each(|at| tree[at] = tree[2 * at].most(&tree[2 * at + 1]));
+        self.0 = tree;
+    }
+
+    /// The first agent from `start` on that roughly fits.
+    #[inline]
+    pub fn next(&self, start: Slot, need: &Rough<N>) -> Option<Slot> {
+        let mut at = self.leaves() + start as usize;
+        loop {
+            if !self.0.get(at)?.covers(need) {
+                at += 1;
+                at >>= at.trailing_zeros();
+                if at == 1 {
+                    return None;
+                }
+            } else if at < self.leaves() {
+                at *= 2;
+            } else {
+                return Some((at - self.leaves()) as Slot);
+            }
+        }
+    }
+}

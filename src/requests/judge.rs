@@ -1,0 +1,183 @@
+//! Whether one unit fits one agent, and exactly what it would take there.
+
+use std::borrow::Cow;
+
+use super::hold::Hold;
+use super::shapes::Shape;
+use super::sites::Sites;
+use super::tags::Tags;
+use crate::cluster::{Agent, Cluster};
+use crate::resources::{Stored, Unit, Vector, count};
+use crate::store::Slot;
+
+/// What rules an agent out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Miss {
+    Inactive,
+    /// The request names another agent, or avoids this one.
+    Name,
+    Attributes,
+    Constraint,
+}
+
+/// Whom a unit is for. Without that, a judge ignores quota and holds.
+#[derive(Clone, Copy)]
+pub(super) struct Asker<'a, const N: usize> {
+    /// The role, while there are quotas, and the most that it may take of what is unreserved.
+    pub quota: Option<(Slot, Vector<N>)>,
+    /// A hold that it must leave alone.
+    pub hold: Option<&'a Hold>,
+}
+
+impl<const N: usize> Asker<'_, N> {
+    pub const ANYONE: Self = Self { quota: None, hold: None };
+}
+
+/// The resources of a unit, and of its executor if it brings one.
+#[derive(Clone, Default)]
+pub(super) struct Cut<const N: usize> {
+    pub unit: Stored<N>,
+    pub overhead: Stored<N>,
+    rest: Stored<N>,
+}
+
+impl<const N: usize> Cut<N> {
+    /// Each lease to grant, and whether it is the executor's.
+    #[inline]
+    pub fn parts(&self) -> impl Iterator<Item = (&Stored<N>, bool)> {
+        (!self.overhead.is_empty()).then_some((&self.overhead, true)).into_iter().chain([(&self.unit, false)])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a, const N: usize> {
+    pub cluster: &'a Cluster<N>,
+    pub sites: &'a Sites,
+    pub tags: &'a Tags,
+    pub shape: &'a Shape,
+    pub asker: Asker<'a, N>,
+}
+
+impl<const N: usize> Judge<'_, N> {
+    #[inline]
+    pub fn admits(&self, agent: Slot) -> bool {
+        self.has_room(agent) && self.check_conditions(agent).is_ok()
+    }
+
+    /// Whether quota rules out every agent.
+    #[inline]
+    pub fn is_over_quota(&self) -> bool {
+        let is_over = |(_, most): (Slot, Vector<N>)| !most.contains(&self.shape.unit.size.scalars);
+        self.shape.owner.is_none() && self.asker.quota.is_some_and(is_over)
+    }
+
+    /// Whether quota could rule out some agents and not others.
+    pub fn may_be_over_quota(&self) -> bool {
+        self.asker.quota.is_some() && (self.shape.owner.is_some() || self.executor().is_some())
+    }
+
+    /// Everything but room.
+    #[inline]
+    pub fn check_conditions(&self, slot: Slot) -> Result<(), Miss> {
+        let agent = &self.cluster.ledger.agents[slot];
+        if !agent.active {
+            return Err(Miss::Inactive);
+        }
+        self.check_identity(agent)?;
+        let domains = || &self.sites.sites[slot as usize].domains;
+        let passes =
+            self.shape.label.is_none_or(|label| self.tags.admits(label, domains(), &agent.attributes));
+        if passes { Ok(()) } else { Err(Miss::Constraint) }
+    }
+
+    /// The conditions that no lease's coming or going can change.
+    #[inline]
+    pub fn check_identity(&self, agent: &Agent<N>) -> Result<(), Miss> {
+        let Some(conditions) = &self.shape.conditions else { return Ok(()) };
+        let is_avoided = conditions.avoid.binary_search_by(|name| name.as_str().cmp(&agent.name)).is_ok();
+        if is_avoided || conditions.agent.as_deref().is_some_and(|name| *name != *agent.name) {
+            return Err(Miss::Name);
+        }
+        if conditions.matching.matches(&agent.attributes) { Ok(()) } else { Err(Miss::Attributes) }
+    }
+
+    #[inline]
+    pub fn has_room(&self, agent: Slot) -> bool {
+        let free = self.free(agent);
+        if free.has_reservations() || self.overhead(agent).is_some() {
+            return self.cut(agent, &mut Cut::default());
+        }
+        let unit = &self.shape.unit;
+        unit.fits_unreserved(&free)
+            && self.asker.quota.is_none_or(|(_, most)| most.contains(&unit.size.scalars))
+    }
+
+    /// Works out what the unit would take, and returns whether there is room.
+    #[inline]
+    pub fn cut(&self, agent: Slot, Cut { unit, overhead, rest }: &mut Cut<N>) -> bool {
+        self.open_part(&self.free(agent), rest);
+        match self.asker.quota {
+            Some((role, _)) if rest.has_reservations() => _ = self.cluster.cut_to_quota(role, true, rest),
+            Some((_, most)) => rest.scalars.cut_to(&most),
+            None => {}
+        }
+        overhead.clear();
+        self.overhead(agent).is_none_or(|executor| executor.carve(rest, overhead))
+            && self.shape.unit.carve(rest, unit)
+    }
+
+    /// How many units the agent would hold if it were empty, and what of it is open to them.
+    pub fn capacity(&self, agent: Slot) -> (u32, Stored<N>) {
+        let (unit, mut open) = (&self.shape.unit, Stored::default());
+        self.open_part(&self.cluster.ledger.agents[agent].total, &mut open);
+        let (mut rest, mut part) = (open.clone(), Stored::default());
+        if !self.executor().is_none_or(|executor| executor.carve(&mut rest, &mut part))
+            || !unit.carve(&mut rest, &mut part)
+        {
+            return (0, open);
+        }
+        let amounts = rest
+            .summed::<N>()
+            .0
+            .into_iter()
+            .zip(unit.size.scalars.0)
+            .map(|(left, each)| (left as u64, each as u64));
+        let ports = unit.ports.map(|(kind, more)| {
+            let pools = [None].into_iter().chain(rest.owners().map(Some));
+            (pools.map(|owner| count(rest.ranges(kind, owner))).sum(), more.into())
+        });
+        let more = amounts.chain(ports).filter_map(|(left, each)| left.checked_div(each)).min();
+        // Exact ports and items are there only once.
+        let more = if unit.size.is_scalar() { more.unwrap_or(0) } else { 0 };
+        let most = self.shape.label.map_or(u32::MAX, |label| self.tags.most_per_agent(label));
+        (more.saturating_add(1).min(most.into()) as u32, open)
+    }
+
+    /// The executor that a unit would bring to an agent.
+    #[inline]
+    pub fn overhead(&self, agent: Slot) -> Option<&Unit> {
+        let (subscription, executor) = self.shape.conditions.as_ref()?.overhead.as_ref()?;
+        (!self.sites.executors.contains_key(&(*subscription, agent))).then_some(executor)
+    }
+
+    fn executor(&self) -> Option<&Unit> {
+        self.shape.conditions.as_ref()?.overhead.as_ref().map(|(_, executor)| executor)
+    }
+
+    #[inline]
+    fn free(&self, agent: Slot) -> Cow<'_, Stored<N>> {
+        let free = &self.cluster.ledger.agents[agent].free;
+        match self.asker.hold.and_then(|hold| hold.wanted_on(agent)) {
+            Some(wanted) => Cow::Owned(free.beyond(wanted).resized()),
+            None => Cow::Borrowed(free),
+        }
+    }
+
+    #[inline]
+    fn open_part(&self, resources: &Stored<N>, open: &mut Stored<N>) {
+        open.assign_pools(resources, |pool| match &self.shape.owner {
+            Some(owner) => pool.is_open_to(owner),
+            None => pool.role.is_none(),
+        });
+    }
+}

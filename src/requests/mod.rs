@@ -1,0 +1,187 @@
+//! Requests: a framework says what it needs, and the allocator chooses where. `docs/requests.md` has the rules.
+
+mod admission;
+mod choice;
+mod explanation;
+mod hold;
+mod index;
+mod judge;
+mod leases;
+mod order;
+mod packing;
+mod pass;
+mod placer;
+mod preemption;
+mod queue;
+mod request;
+mod shapes;
+mod sites;
+mod tags;
+
+pub(crate) use admission::{check_tags, check_terms};
+pub use explanation::{Explanation, Obstacle, RuledOut};
+pub use leases::LeaseStanding;
+pub use request::{Fit, Grant, Placement, Reason, Rejection, Request, Terms, Unplaced};
+
+use crate::cluster::{Cluster, Ledger};
+use crate::store::{Deadlines, Id, Slot};
+use crate::{AgentId, RequestId};
+
+/// The state of placement. An allocator makes it on first use, so one that only makes offers pays nothing.
+pub(crate) struct Requests<const N: usize> {
+    book: Book,
+    capacity: sites::Capacity<N>,
+    round: pass::Round<N>,
+    cut: judge::Cut<N>,
+}
+
+/// The part that does not depend on the number of kinds.
+struct Book {
+    queue: queue::Queue,
+    shapes: shapes::Shapes,
+    tags: tags::Tags,
+    sites: sites::Sites,
+    leases: leases::Leases,
+    holding: hold::Holding,
+    /// When requests become patient.
+    ripening: Deadlines<RequestId>,
+    patience: u64,
+    /// The requests that will not wait.
+    impatient: Vec<RequestId>,
+    /// The agents that revived shapes can fit.
+    freed: Vec<Slot>,
+    /// Where the last scan for a unit without conditions stopped.
+    cursor: Slot,
+    /// Whether a pass could decide anything, apart from agents being freed and quota loosening.
+    news: bool,
+    /// Whether any blocked shape may now fit any agent.
+    retry_all: bool,
+    /// Whether waiting requests must be shaped again.
+    reshape: bool,
+    /// How often quota had loosened by the last pass.
+    loosenings: u64,
+}
+
+impl<const N: usize> Requests<N> {
+    pub fn new(cluster: &Cluster<N>, patience: u64, scopes: &[String]) -> Self {
+        let mut requests = Self::around(Book {
+            queue: Default::default(),
+            shapes: Default::default(),
+            tags: tags::Tags::new(scopes),
+            sites: Default::default(),
+            leases: Default::default(),
+            holding: Default::default(),
+            ripening: Default::default(),
+            patience,
+            impatient: Vec::new(),
+            freed: Vec::new(),
+            cursor: 0,
+            news: false,
+            retry_all: false,
+            reshape: false,
+            loosenings: 0,
+        });
+        (0..cluster.ledger.agents.slots()).for_each(|agent| requests.describe_agent(&cluster.ledger, agent));
+        requests
+    }
+
+    fn around(book: Book) -> Self {
+        Self { book, capacity: Default::default(), round: Default::default(), cut: Default::default() }
+    }
+
+    /// What packing has learnt of the demand starts again from the requests to come.
+    pub fn widen<const M: usize>(mut self) -> Requests<M> {
+        (0..self.book.sites.sites.len() as Slot).for_each(|agent| self.book.sites.stale.insert(agent));
+        Requests::around(self.book)
+    }
+
+    /// Takes note that an agent has come, gone or changed its attributes.
+    pub fn describe_agent(&mut self, ledger: &Ledger<N>, agent: Slot) {
+        let Book { sites, tags, leases, retry_all, .. } = &mut self.book;
+        let labels = Vec::from_iter(ledger.by_agent.items(agent).filter_map(|lease| leases.label(lease)));
+        labels.iter().for_each(|&label| _ = tags.count(label, &sites.sites[agent as usize].domains, false));
+        let exists = ledger.agents.try_id::<AgentId>(agent).is_some();
+        sites.describe(agent, exists.then_some(&ledger.agents[agent].attributes), tags);
+        labels.iter().for_each(|&label| _ = tags.count(label, &sites.sites[agent as usize].domains, true));
+        *retry_all |= !labels.is_empty();
+        self.review_agent(ledger, agent);
+    }
+
+    /// Takes note of a change to an agent's total or activity.
+    pub fn review_agent(&mut self, ledger: &Ledger<N>, agent: Slot) {
+        self.book.sites.set_owners(agent, ledger.agents[agent].total.owners());
+        self.book.sites.free_up(agent);
+        self.book.shapes.hopeless.clear();
+    }
+
+    /// Takes note that resources have come back to an agent.
+    #[inline]
+    pub fn freed(&mut self, agent: Slot) {
+        self.book.sites.free_up(agent);
+    }
+
+    /// Takes note that something else has taken resources of an agent.
+    #[inline]
+    pub fn taken(&mut self, agent: Slot) {
+        self.book.sites.stale.insert(agent);
+    }
+
+    /// Takes note of a framework's activation, or with `reshape`, of a change to its registered constraints.
+    pub fn review_framework(&mut self, reshape: bool) {
+        self.book.news = true;
+        self.book.reshape |= reshape;
+    }
+
+    pub fn find(&self, request: RequestId) -> crate::Result<Slot> {
+        self.book.queue.requests.find(request)
+    }
+
+    pub fn count(&self) -> usize {
+        self.book.queue.requests.len()
+    }
+
+    /// The waiting requests of some subscriptions, oldest first.
+    pub fn of(&self, subscriptions: impl IntoIterator<Item = Slot>) -> Vec<RequestId> {
+        let queue = &self.book.queue;
+        let lines =
+            subscriptions.into_iter().filter_map(|subscription| queue.lines.get(subscription as usize));
+        let mut requests = Vec::from_iter(lines.flat_map(queue::Line::requests));
+        requests.sort_unstable_by_key(|&request| queue.requests[request].arrival);
+        requests.dedup();
+        requests.into_iter().map(|request| queue.requests.id(request)).collect()
+    }
+
+    /// When a request next becomes patient, or a hold is next due to move.
+    pub fn next_deadline(&mut self) -> Option<u64> {
+        let ripens = self.book.ripening.earliest(&self.book.queue.requests);
+        ripens.into_iter().chain(self.book.hold_deadline()).min()
+    }
+
+    /// Whether a pass would certainly decide nothing, as long as the time stands still.
+    pub fn is_idle(&self, cluster: &Cluster<N>) -> bool {
+        let Book { queue, sites, news, retry_all, loosenings, .. } = &self.book;
+        let is_quiet = !news && !retry_all && sites.freed.iter().next().is_none();
+        queue.requests.len() == 0 || (is_quiet && *loosenings == cluster.roles.loosenings)
+    }
+
+    /// Checks the counts of tags and executors, and that no blocked shape fits an agent that has not changed.
+    pub fn audit(&self, cluster: &Cluster<N>) -> crate::Result<()> {
+        self.book.audit_leases(&cluster.ledger)?;
+        let Book { shapes, sites, retry_all, reshape, .. } = &self.book;
+        let is_current = !(*retry_all || *reshape || sites.owners_changed);
+        for shape in
+            shapes.blocked.iter().filter(|&shape| is_current && shapes.table.key(shape).gang.is_none())
+        {
+            let judge = self.book.judge(cluster, shape, judge::Asker::ANYONE);
+            let mut unchanged =
+                cluster.ledger.agents.ids::<AgentId>().filter(|agent| !sites.freed.contains(agent.slot()));
+            let fits = unchanged.find(|agent| judge.admits(agent.slot()));
+            crate::error::ensure!(
+                fits.is_none(),
+                Corrupt,
+                "a request that fits {fits:?} is taken to be blocked"
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,365 @@
+//! A placement pass: rounds in which the first role is served one unit or one gang at a time.
+
+use std::collections::BinaryHeap;
+
+use super::judge::Cut;
+use super::order::{Contender, RoleOrder};
+use super::placer::Heed;
+use super::queue::{Ticket, Waiting};
+use super::tags::Reach;
+use super::{Grant, Placement, Reason, Rejection, Requests};
+use crate::cluster::{Cluster, Subscription};
+use crate::drf::Timing;
+use crate::store::{Id, Slot};
+
+/// The memory of a round.
+#[derive(Default)]
+pub(super) struct Round<const N: usize> {
+    order: RoleOrder<N>,
+    /// By role.
+    rivals: Vec<Rivals>,
+    roles: Vec<Slot>,
+}
+
+/// The subscriptions that ask for something within one role.
+#[derive(Default)]
+struct Rivals {
+    /// Those that have yet to be put in order, which waits until the role's turn comes.
+    unordered: Vec<Slot>,
+    /// Each has at least the priority of its next placeable request.
+    ordered: BinaryHeap<Contender>,
+}
+
+/// What an attempt to serve came to.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Served,
+    /// Served, and that may have made something placeable that the round has passed over.
+    Stirred,
+    Unplaced,
+}
+
+pub(super) struct Pass<'a, const N: usize> {
+    requests: &'a mut Requests<N>,
+    cluster: &'a mut Cluster<N>,
+    placement: &'a mut Placement,
+    now: u64,
+    /// How many more units it may grant. A gang that it begins is granted whole.
+    allowed: usize,
+    /// Whether this round is for the roles that are under their guarantee.
+    for_guarantees: bool,
+}
+
+impl<const N: usize> Requests<N> {
+    pub fn place(&mut self, cluster: &mut Cluster<N>, now: u64, most: usize, placement: &mut Placement) {
+        let has_ripened = self.book.ripen(now);
+        if !self.is_idle(cluster)
+            || has_ripened
+            || self.book.hold_deadline().is_some_and(|deadline| deadline <= now)
+        {
+            Pass { requests: self, cluster, placement, now, allowed: most, for_guarantees: false }.run();
+        }
+    }
+}
+
+impl<const N: usize> Pass<'_, N> {
+    fn run(&mut self) {
+        self.cluster.settle();
+        self.requests.refresh(self.cluster);
+        self.requests.review_hold(self.cluster, self.now);
+        loop {
+            (self.requests.book.news, self.requests.book.loosenings) = (false, self.cluster.roles.loosenings);
+            let is_complete = [true, false].into_iter().all(|for_guarantees| self.round(for_guarantees));
+            if self.is_spent() {
+                self.requests.book.news = true;
+                break;
+            }
+            if is_complete && self.requests.is_idle(self.cluster) {
+                self.requests.review_hold(self.cluster, self.now);
+                if self.requests.is_idle(self.cluster) {
+                    self.reject();
+                    break;
+                }
+            }
+            self.requests.refresh(self.cluster);
+        }
+        self.requests.forget_freed();
+    }
+
+    fn is_spent(&self) -> bool {
+        self.allowed == 0 || self.cluster.ledger.check_room(2).is_err()
+    }
+
+    /// Returns whether it ran until nobody could be served.
+    fn round(&mut self, for_guarantees: bool) -> bool {
+        if !self.requests.book.shapes.any_live() || (for_guarantees && !self.cluster.roles.keeps_anything()) {
+            return true;
+        }
+        self.for_guarantees = for_guarantees;
+        let in_play = self.line_up();
+        while let Some(leaf) =
+            self.requests.round.order.first().filter(|_| self.requests.book.shapes.any_live())
+        {
+            let Requests { book, round, .. } = &*self.requests;
+            if self.is_spent() || (round.order.is_nested() && book.shapes.kinds_in_play() != in_play) {
+                return false;
+            }
+            let outcome = self.serve_role(self.cluster.roles.tree.forest.owner(leaf));
+            let (order, forest) = (&mut self.requests.round.order, &self.cluster.roles.tree.forest);
+            match outcome {
+                Outcome::Served => order.update(forest, leaf),
+                Outcome::Stirred => return false,
+                Outcome::Unplaced => order.retire(forest, leaf),
+            }
+        }
+        true
+    }
+
+    /// Orders the roles that may have something placeable. Returns the kinds that the order counts.
+    fn line_up(&mut self) -> [bool; N] {
+        let (Requests { book, round, .. }, cluster) = (&mut *self.requests, &*self.cluster);
+        for role in round.roles.drain(..) {
+            round.rivals[role as usize].unordered.clear();
+            round.rivals[role as usize].ordered.clear();
+        }
+        round.rivals.resize_with(cluster.roles.tree.ids().slots() as usize, Rivals::default);
+        book.shapes.deferred.clear();
+        for subscription in book.queue.asking.iter() {
+            let (line, role) = (
+                &mut book.queue.lines[subscription as usize],
+                cluster.frameworks.subscriptions[subscription].role,
+            );
+            if line.shapes.meets(&book.shapes.live, None)
+                && line.may_be_served(cluster, subscription)
+                && (!self.for_guarantees || !cluster.claim(role).is_empty())
+            {
+                line.reached = None;
+                let rivals = &mut round.rivals[role as usize].unordered;
+                round.roles.extend(rivals.is_empty().then_some(role));
+                rivals.push(subscription);
+            }
+        }
+        let (tree, in_play) = (&cluster.roles.tree, book.shapes.kinds_in_play());
+        round.order.start(&tree.forest, round.roles.iter().map(|&role| tree.leaf(role)), in_play);
+        in_play
+    }
+
+    /// Serves the role's highest priority, and at equal priority its first framework.
+    fn serve_role(&mut self, role: Slot) -> Outcome {
+        let rivals = &mut self.requests.round.rivals[role as usize];
+        if let ([only], true) = (&rivals.unordered[..], rivals.ordered.is_empty()) {
+            let only = *only;
+            return self.serve_line(only, i32::MIN).unwrap_or(Outcome::Unplaced);
+        }
+        for subscription in rivals.unordered.drain(..) {
+            let head = self.requests.book.queue.lines[subscription as usize].heads(None).next();
+            rivals
+                .ordered
+                .extend(head.map(|head| contender(self.cluster, subscription, head.place.priority.0)));
+        }
+        while let Some(&Contender { priority, node, .. }) =
+            self.requests.round.rivals[role as usize].ordered.peek()
+        {
+            let subscription = self.cluster.frameworks.forest.owner(node);
+            let outcome = self.serve_line(subscription, priority);
+            let Requests { book, round, .. } = &mut *self.requests;
+            let (line, ordered) =
+                (&book.queue.lines[subscription as usize], &mut round.rivals[role as usize].ordered);
+            match (outcome, line.reached) {
+                (Some(Outcome::Unplaced), _) | (_, None) => _ = ordered.pop(),
+                (_, Some(reached)) => {
+                    let contender = contender(self.cluster, subscription, reached.priority.0);
+                    ordered.peek_mut().into_iter().for_each(|mut first| *first = contender);
+                }
+            }
+            if let Some(outcome @ (Outcome::Served | Outcome::Stirred)) = outcome {
+                return outcome;
+            }
+        }
+        Outcome::Unplaced
+    }
+
+    /// Serves a subscription's first placeable request. Gives `None` on reaching one below `priority`.
+    #[inline]
+    fn serve_line(&mut self, subscription: Slot, priority: i32) -> Option<Outcome> {
+        loop {
+            let book = &mut self.requests.book;
+            let line = &mut book.queue.lines[subscription as usize];
+            let next = line.shapes.meets(&book.shapes.live, None).then(|| line.next_among(&book.shapes.live));
+            let Some(ticket) = next.flatten() else {
+                book.note_too_little(self.cluster, subscription);
+                return Some(Outcome::Unplaced);
+            };
+            if ticket.place.priority.0 < priority {
+                return None;
+            }
+            if self.for_guarantees && !self.is_owed(subscription, ticket.shape) {
+                return Some(Outcome::Unplaced);
+            }
+            match self.serve(ticket) {
+                Outcome::Unplaced => self.requests.book.queue.lines[subscription as usize].pass_over(ticket),
+                outcome => return Some(outcome),
+            }
+        }
+    }
+
+    /// Whether a guarantee still owes the subscription's role some kind that the shape needs.
+    fn is_owed(&self, subscription: Slot, shape: Slot) -> bool {
+        let mut claim = self.cluster.claim(self.cluster.frameworks.subscriptions[subscription].role);
+        claim.cut_to(&self.requests.book.shapes.table.key(shape).unit.size.scalars);
+        !claim.is_empty()
+    }
+
+    #[inline]
+    fn serve(&mut self, ticket: Ticket) -> Outcome {
+        let (Ticket { request, shape, .. }, requests) = (ticket, &mut *self.requests);
+        let heed = Heed {
+            quota: true,
+            hold: requests.book.must_heed_hold(self.cluster, request, self.for_guarantees),
+        };
+        if heed.hold && requests.book.shapes.deferred.contains(shape) {
+            return Outcome::Unplaced;
+        }
+        let is_gang = requests.book.queue.requests[request].gang;
+        let reach = if is_gang { self.serve_gang(ticket, heed) } else { self.serve_unit(ticket, heed) };
+        let requests = &mut *self.requests;
+        let Some(reach) = reach else {
+            self.learn_from_failure(ticket, heed, is_gang);
+            return Outcome::Unplaced;
+        };
+        requests.block_outgrown(self.cluster);
+        let is_stirred = reach > Reach::Nowhere && requests.book.shapes.blocked.iter().next().is_some();
+        // News in mid-round means that a hold has ended while others were waiting for what it held.
+        if is_stirred || requests.book.news { Outcome::Stirred } else { Outcome::Served }
+    }
+
+    /// Blocks a shape that fits nowhere, and defers one that only a hold keeps out.
+    fn learn_from_failure(&mut self, Ticket { request, shape, .. }: Ticket, heed: Heed, is_gang: bool) {
+        let (requests, cluster) = (&mut *self.requests, &mut *self.cluster);
+        let judge = requests.book.judge(cluster, shape, requests.book.asker(cluster, request, heed));
+        if judge.is_over_quota() {
+            return;
+        }
+        let (was_bound, may_be_quota) = (heed.hold || cluster.roles.has_quotas(), judge.may_be_over_quota());
+        let fits = was_bound
+            && if is_gang {
+                requests.plan_all(cluster, request, Heed::NOTHING).is_some()
+            } else {
+                requests.fits_anywhere(cluster, shape)
+            };
+        if !fits {
+            requests.book.shapes.block(shape, &mut requests.book.tags);
+        } else if let Some(hold) = requests.book.holding.hold.as_mut().filter(|_| heed.hold) {
+            hold.has_refused = true;
+            if is_gang || !may_be_quota {
+                requests.book.shapes.deferred.insert(shape);
+            }
+        }
+    }
+
+    #[inline]
+    fn serve_unit(&mut self, ticket: Ticket, heed: Heed) -> Option<Reach> {
+        let Ticket { request, shape, place } = ticket;
+        let candidate = self.requests.choose(self.cluster, request, shape, heed, &|_| true)?;
+        self.requests.book.spread(request, candidate);
+        let cut = std::mem::take(&mut self.requests.cut);
+        let reach = self.grant(request, shape, candidate.agent, &cut);
+        self.requests.cut = cut;
+
+        let book = &mut self.requests.book;
+        book.note_progress(request, self.now);
+        let waiting = &mut book.queue.requests[request];
+        let left = &mut waiting.portions[place.portion as usize].left;
+        *left -= 1;
+        if *left == 0 {
+            let is_done = waiting.left() == 0;
+            book.queue.withdraw(ticket);
+            book.shapes.release(shape, &mut book.tags);
+            if is_done {
+                book.end(request);
+            }
+        }
+        Some(reach)
+    }
+
+    fn serve_gang(&mut self, Ticket { request, .. }: Ticket, heed: Heed) -> Option<Reach> {
+        let steps = self.requests.plan_all(self.cluster, request, heed)?;
+        let portions = self.requests.book.queue.requests[request].portions.clone();
+        let reach = steps
+            .iter()
+            .map(|step| self.grant(request, portions[step.portion].shape, step.agent, &step.cut))
+            .max();
+        self.requests.cancel(request);
+        reach
+    }
+
+    #[inline]
+    fn grant(&mut self, request: Slot, shape: Slot, agent: Slot, cut: &Cut<N>) -> Reach {
+        let (Requests { book, capacity, .. }, cluster) = (&mut *self.requests, &mut *self.cluster);
+        let Waiting { subscription, value, .. } = book.queue.requests[request];
+        let mut reach = Reach::Nowhere;
+        for (part, overhead) in cut.parts() {
+            let holding = cluster.ledger.open(agent, subscription);
+            cluster.lend(holding, Some(part), Timing::OnSettling);
+            reach =
+                reach.max(book.carry(holding, book.carried(request, shape, overhead), subscription, agent));
+            self.placement.grants.push(Grant {
+                lease: cluster.ledger.lease(holding),
+                request: book.queue.requests.id(request),
+                framework: cluster
+                    .frameworks
+                    .table
+                    .id(cluster.frameworks.subscriptions[subscription].framework),
+                agent: cluster.ledger.agents.id(agent),
+                value,
+                overhead,
+            });
+        }
+        capacity.refresh(agent, &cluster.ledger, &mut book.sites);
+        self.allowed = self.allowed.saturating_sub(1);
+        reach
+    }
+
+    fn reject(&mut self) {
+        let mut impatient = std::mem::take(&mut self.requests.book.impatient);
+        for id in impatient.drain(..) {
+            let Ok(request) = self.requests.find(id) else { continue };
+            let (waiting, frameworks) =
+                (&self.requests.book.queue.requests[request], &self.cluster.frameworks);
+            let (count, value) = (waiting.left(), waiting.value);
+            let framework = frameworks.table.id(frameworks.subscriptions[waiting.subscription].framework);
+            let reason = self.reason(id.slot());
+            self.placement.rejections.push(Rejection { request: id, framework, count, reason, value });
+            self.requests.cancel(request);
+        }
+        self.requests.book.impatient = impatient;
+    }
+
+    fn reason(&mut self, request: Slot) -> Reason {
+        let (requests, cluster) = (&mut *self.requests, &mut *self.cluster);
+        let waiting = &requests.book.queue.requests[request];
+        if !cluster.framework_of(waiting.subscription).active {
+            return Reason::Inactive;
+        }
+        let live = waiting.tickets(request).find(|ticket| requests.book.shapes.live.contains(ticket.shape));
+        let (Some(Ticket { shape, .. }), is_gang) = (live, waiting.gang) else { return Reason::NoAgent };
+        let mut fits = |heed| match is_gang {
+            true => requests.plan_all(cluster, request, heed).is_some(),
+            false => requests.choose(cluster, request, shape, heed, &|_| true).is_some(),
+        };
+        if fits(Heed::QUOTA) {
+            Reason::Held
+        } else if fits(Heed::NOTHING) {
+            Reason::Quota
+        } else {
+            Reason::NoAgent
+        }
+    }
+}
+
+#[inline]
+fn contender<const N: usize>(cluster: &Cluster<N>, subscription: Slot, priority: i32) -> Contender {
+    let (Subscription { node, .. }, forest) =
+        (cluster.frameworks.subscriptions[subscription], &cluster.frameworks.forest);
+    Contender::new(forest, node, priority, &forest.held(node)[..N], forest.totals())
+}

@@ -1,0 +1,327 @@
+//! Finding an agent for a unit, trying units out, and keeping track of which shapes can fit.
+
+use rustc_hash::FxHashSet;
+
+use super::choice::{Candidate, Choice, Preference};
+use super::index::Rough;
+use super::judge::{Asker, Cut, Judge};
+use super::leases::Carried;
+use super::queue::Waiting;
+use super::{Book, Fit, Requests};
+use crate::cluster::Cluster;
+use crate::store::Slot;
+
+/// Up to this many freed agents, a revived shape is known to fit only those.
+const FEW_FREED: usize = 16;
+
+/// Which bounds on a request a search heeds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Heed {
+    pub quota: bool,
+    pub hold: bool,
+}
+
+impl Heed {
+    pub const NOTHING: Self = Self { quota: false, hold: false };
+    pub const QUOTA: Self = Self { quota: true, hold: false };
+}
+
+/// A unit that has been tried out on an agent.
+pub(super) struct Step<const N: usize> {
+    pub portion: usize,
+    pub agent: Slot,
+    pub cut: Cut<N>,
+}
+
+impl Book {
+    #[inline]
+    pub(super) fn judge<'a, const N: usize>(
+        &'a self,
+        cluster: &'a Cluster<N>,
+        shape: Slot,
+        asker: Asker<'a, N>,
+    ) -> Judge<'a, N> {
+        Judge { cluster, sites: &self.sites, tags: &self.tags, shape: self.shapes.table.key(shape), asker }
+    }
+
+    #[inline]
+    pub(super) fn asker<const N: usize>(
+        &self,
+        cluster: &Cluster<N>,
+        request: Slot,
+        heed: Heed,
+    ) -> Asker<'_, N> {
+        let quota = (heed.quota && cluster.roles.has_quotas()).then(|| {
+            let role = cluster.frameworks.subscriptions[self.queue.requests[request].subscription].role;
+            (role, cluster.most_unreserved(role))
+        });
+        Asker { quota, hold: self.holding.hold.as_ref().filter(|_| heed.hold) }
+    }
+
+    /// What a unit of a request's portion carries, or its executor.
+    #[inline]
+    pub(super) fn carried(&self, request: Slot, shape: Slot, overhead: bool) -> Carried {
+        let Waiting { value, priority, .. } = self.queue.requests[request];
+        let (request, label) =
+            (self.queue.requests.id::<crate::RequestId>(request).raw(), self.shapes.table.key(shape).label);
+        Carried { value, request, priority, label: label.filter(|_| !overhead), overhead }
+    }
+
+    /// Notes one more of a request's units on an agent.
+    #[inline]
+    pub(super) fn spread(&mut self, request: Slot, Candidate { agent, units, .. }: Candidate) {
+        let waiting = &mut self.queue.requests[request];
+        if waiting.fit == Fit::Spread && waiting.left() > 1 {
+            let spread = waiting.spread.get_or_insert_default();
+            spread.floor = units;
+            spread.units.insert(agent, units + 1);
+        }
+    }
+}
+
+impl<const N: usize> Requests<N> {
+    /// Catches up with everything that has changed, so that each queued shape is either live or blocked.
+    pub(super) fn refresh(&mut self, cluster: &Cluster<N>) {
+        let book = &mut self.book;
+        if book.reshape || book.sites.owners_changed {
+            book.reshape(cluster);
+        }
+        while let Some(agent) = book.sites.stale.pop() {
+            self.capacity.refresh(agent, &cluster.ledger, &mut book.sites);
+        }
+        let known = book.freed.len();
+        book.freed.extend(book.sites.freed.iter());
+        book.sites.freed.clear();
+        if std::mem::take(&mut book.retry_all)
+            || book.freed.len() - known > FEW_FREED.max(cluster.ledger.agents.len() / 8)
+        {
+            book.shapes.fresh.absorb(&mut book.shapes.blocked);
+            book.shapes.revived.clear();
+        }
+        if book.freed.len() > known {
+            self.revive(cluster, known);
+        }
+        if self.book.freed.len() > FEW_FREED {
+            self.forget_freed();
+        }
+        while let Some(shape) = self.book.shapes.fresh.pop() {
+            self.book.shapes.revived.remove(shape);
+            if self.fits_anywhere(cluster, shape) {
+                self.book.shapes.unblock(shape);
+            } else {
+                self.book.shapes.block(shape, &mut self.book.tags);
+            }
+        }
+    }
+
+    /// Tries the blocked shapes on the agents freed since the first `known`.
+    fn revive(&mut self, cluster: &Cluster<N>, known: usize) {
+        let mut start = 0;
+        while let Some(shape) = self.book.shapes.blocked.next(start, None) {
+            start = shape + 1;
+            if self.fits_one_of(cluster, shape, &self.book.freed[known..]) {
+                self.book.shapes.unblock(shape);
+                if self.book.shapes.table.key(shape).gang.is_none() {
+                    self.book.shapes.revived.insert(shape);
+                }
+            }
+        }
+    }
+
+    /// Blocks the revived shapes that no longer fit, so that a pass ends as soon as the freed agents are full.
+    pub(super) fn block_outgrown(&mut self, cluster: &Cluster<N>) {
+        let mut start = 0;
+        while let Some(shape) = self.book.shapes.revived.next(start, None) {
+            start = shape + 1;
+            if !self.fits_one_of(cluster, shape, &self.book.freed) {
+                self.book.shapes.block(shape, &mut self.book.tags);
+            }
+        }
+    }
+
+    pub(super) fn forget_freed(&mut self) {
+        self.book.freed.clear();
+        self.book.shapes.revived.clear();
+    }
+
+    #[inline]
+    fn fits_one_of(&self, cluster: &Cluster<N>, shape: Slot, agents: &[Slot]) -> bool {
+        let judge = self.book.judge(cluster, shape, Asker::ANYONE);
+        let need = Rough::needed_by(&judge.shape.unit);
+        let may_fit = |agent| judge.shape.owner.is_some() || self.capacity.index.get(agent).covers(&need);
+        agents.iter().any(|&agent| may_fit(agent) && judge.admits(agent))
+    }
+
+    pub(super) fn fits_anywhere(&mut self, cluster: &Cluster<N>, shape: Slot) -> bool {
+        let (book, capacity) = (&self.book, &mut self.capacity);
+        let (judge, cursor) = (book.judge(cluster, shape, Asker::ANYONE), book.cursor);
+        let mut choice = Choice {
+            judge,
+            capacity,
+            preference: Preference::None,
+            is_allowed: &|_| true,
+            cursor,
+            best: None,
+        };
+        choice.search(book.shapes.revived.contains(shape).then_some(&book.freed));
+        choice.best.is_some()
+    }
+
+    /// Chooses the agent for a unit of `shape`, and leaves what it would take there in `self.cut`.
+    #[inline]
+    pub(super) fn choose(
+        &mut self,
+        cluster: &Cluster<N>,
+        request: Slot,
+        shape: Slot,
+        heed: Heed,
+        is_allowed: &dyn Fn(Slot) -> bool,
+    ) -> Option<Candidate> {
+        let (book, capacity) = (&self.book, &mut self.capacity);
+        let (waiting, judge) =
+            (&book.queue.requests[request], book.judge(cluster, shape, book.asker(cluster, request, heed)));
+        if judge.is_over_quota() {
+            return None;
+        }
+        // Plain units share one scan, which spreads them evenly. Others each go on from their last success.
+        let is_plain =
+            judge.shape.label.is_none() && judge.shape.conditions.is_none() && judge.shape.owner.is_none();
+        let own_cursor = Some(book.shapes.table[shape]).filter(|&cursor| !is_plain && cursor > 0);
+        let (preference, cursor) =
+            (Preference::Fit(waiting.fit, waiting.spread.as_deref()), own_cursor.unwrap_or(book.cursor));
+        let mut choice = Choice { judge, capacity, preference, is_allowed, cursor, best: None };
+        choice.search(book.shapes.revived.contains(shape).then_some(&book.freed));
+        let (best, cursor) = (choice.best?, choice.cursor);
+        judge.cut(best.agent, &mut self.cut);
+        if own_cursor.is_none() {
+            self.book.cursor = if is_plain { cursor } else { stride(cursor, cluster.ledger.agents.slots()) };
+        }
+        self.book.shapes.table[shape] = cursor;
+        Some(best)
+    }
+
+    /// Finds places for all that a request still wants, or for none of it, and changes nothing.
+    pub(super) fn plan_all(
+        &mut self,
+        cluster: &mut Cluster<N>,
+        request: Slot,
+        heed: Heed,
+    ) -> Option<Vec<Step<N>>> {
+        let waiting = &self.book.queue.requests[request];
+        let (wanted, shape) =
+            (waiting.left() as usize, waiting.portions.iter().find(|portion| portion.left > 0)?.shape);
+        if !self.may_fit_in_sum(cluster, request, heed) {
+            return None;
+        }
+        let affinity =
+            self.book.shapes.table.key(shape).label.and_then(|label| self.book.tags.self_affinity(label));
+        let mut tried = FxHashSet::default();
+        loop {
+            // The first unit decides the domain, so after a failure all agents there are ruled out for it.
+            let steps = self.try_out(cluster, request, |requests, cluster, shape, steps| {
+                let is_allowed = |agent| steps > 0 || !tried.contains(&agent);
+                requests.choose(cluster, request, shape, heed, &is_allowed)
+            });
+            if steps.len() == wanted {
+                return Some(steps);
+            }
+            let (scope, first, sites) = (affinity?, steps.first()?.agent, &self.book.sites.sites);
+            let domain = |agent: Slot| sites[agent as usize].domains.get(scope);
+            match scope {
+                super::tags::NODE => tried.extend([first]),
+                _ => tried.extend((0..sites.len() as Slot).filter(|&agent| domain(agent) == domain(first))),
+            }
+        }
+    }
+
+    /// Rules out at once a request that the cluster's sums or the ledger have no room for.
+    fn may_fit_in_sum(&self, cluster: &Cluster<N>, request: Slot, heed: Heed) -> bool {
+        let (waiting, totals) = (&self.book.queue.requests[request], &cluster.ledger.totals);
+        let is_unreserved = self.book.shapes_of(request).all(|(shape, _)| shape.owner.is_none());
+        let most = match self.book.asker(cluster, request, heed).quota {
+            _ if !is_unreserved => totals.whole.resized(),
+            Some((_, most)) => most,
+            None => totals.free.resized::<N>(),
+        };
+        cluster.ledger.check_room(2 * waiting.left() as usize).is_ok()
+            && most.contains(&self.book.demand(request))
+    }
+
+    /// Takes what `next` finds for each unit in turn, as far as it finds any, and then gives it all back.
+    pub(super) fn try_out(
+        &mut self,
+        cluster: &mut Cluster<N>,
+        request: Slot,
+        mut next: impl FnMut(&mut Self, &mut Cluster<N>, Slot, usize) -> Option<Candidate>,
+    ) -> Vec<Step<N>> {
+        let waiting = &self.book.queue.requests[request];
+        let (portions, spread, loosenings) =
+            (waiting.portions.clone(), waiting.spread.clone(), cluster.roles.loosenings);
+        let units = portions
+            .iter()
+            .enumerate()
+            .flat_map(|(index, portion)| (0..portion.left).map(move |_| (index, portion.shape)));
+        let mut steps = Vec::new();
+        for (portion, shape) in units {
+            let Some(candidate) = next(self, cluster, shape, steps.len()) else { break };
+            let step = Step { portion, agent: candidate.agent, cut: self.cut.clone() };
+            self.book.spread(request, candidate);
+            self.shift(cluster, request, &step, true);
+            steps.push(step);
+        }
+        steps.iter().rev().for_each(|step| self.shift(cluster, request, step, false));
+        (self.book.queue.requests[request].spread, cluster.roles.loosenings) = (spread, loosenings);
+        steps
+    }
+
+    /// Counts a step as taken, or no longer, with no lease and no charge.
+    fn shift(&mut self, cluster: &mut Cluster<N>, request: Slot, step: &Step<N>, arrives: bool) {
+        let Waiting { subscription, ref portions, .. } = self.book.queue.requests[request];
+        let shape = portions[step.portion].shape;
+        for (part, overhead) in step.cut.parts() {
+            cluster.shift(step.agent, subscription, part, arrives);
+            self.book.count(&self.book.carried(request, shape, overhead), subscription, step.agent, arrives);
+        }
+        self.capacity.refresh(step.agent, &cluster.ledger, &mut self.book.sites);
+    }
+}
+
+impl Book {
+    /// Remembers it if what quota now allows is too little for every request in a line.
+    pub(super) fn note_too_little<const N: usize>(&mut self, cluster: &Cluster<N>, subscription: Slot) {
+        if cluster.roles.has_quotas() {
+            let (line, role) = (
+                &mut self.queue.lines[subscription as usize],
+                cluster.frameworks.subscriptions[subscription].role,
+            );
+            let most = cluster.most_unreserved(role);
+            let is_over = |shape: &super::shapes::Shape| {
+                shape.owner.is_none() && !most.contains(&shape.unit.size.scalars)
+            };
+            if line.heads(None).all(|ticket| is_over(self.shapes.table.key(ticket.shape))) {
+                line.too_little = Some(Box::new(most.resized()));
+            }
+        }
+    }
+
+    /// The shapes that a request still wants, each with how many.
+    pub(super) fn shapes_of(&self, request: Slot) -> impl Iterator<Item = (&super::shapes::Shape, u32)> {
+        let portions = self.queue.requests[request].portions.iter().filter(|portion| portion.left > 0);
+        portions.map(|portion| (self.shapes.table.key(portion.shape), portion.left))
+    }
+
+    /// The scalars of all the units that a request still wants, as far as they can be counted.
+    pub(super) fn demand(&self, request: Slot) -> crate::Scalars {
+        self.shapes_of(request).fold(Default::default(), |mut sum: crate::Scalars, (shape, left)| {
+            sum.combine(&shape.unit.size.scalars, |sum, each| {
+                sum.saturating_add(each.saturating_mul(left.into()))
+            });
+            sum
+        })
+    }
+}
+
+/// A starting point well away from `cursor`, so that shapes that begin together do not travel together.
+fn stride(cursor: Slot, agents: Slot) -> Slot {
+    (cursor + (f64::from(agents) * 0.618) as Slot) % agents.max(1)
+}

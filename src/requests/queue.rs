@@ -1,0 +1,187 @@
+//! The waiting requests, in one line for each subscription.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Fit;
+use crate::Scalars;
+use crate::cluster::Cluster;
+use crate::store::{BitSet, Slot, SparseBits, Table};
+
+/// Units of one size. Only a split request has more than one, the largest first.
+#[derive(Clone, Copy)]
+pub(super) struct Portion {
+    pub shape: Slot,
+    pub left: u32,
+}
+
+pub(super) struct Waiting {
+    pub subscription: Slot,
+    pub priority: i32,
+    /// Its place in the order of arrival.
+    pub arrival: u64,
+    /// When it arrived or was last granted a unit.
+    pub since: u64,
+    pub value: u64,
+    pub portions: SmallVec<[Portion; 2]>,
+    pub spread: Option<Box<Spread>>,
+    pub fit: Fit,
+    pub gang: bool,
+    pub split: bool,
+    /// Whether it has waited long enough to hold resources.
+    pub patient: bool,
+}
+
+/// Where a request's live units are.
+#[derive(Clone, Default)]
+pub(super) struct Spread {
+    pub units: FxHashMap<Slot, u32>,
+    /// The fewest that any agent with room was last seen to have.
+    pub floor: u32,
+}
+
+/// Higher priority first, then the oldest request, then its largest portion.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    pub priority: Reverse<i32>,
+    arrival: u64,
+    pub portion: u32,
+}
+
+/// A portion in its line.
+#[derive(Clone, Copy)]
+pub(super) struct Ticket {
+    pub place: Place,
+    pub request: Slot,
+    pub shape: Slot,
+}
+
+impl Waiting {
+    pub fn left(&self) -> u32 {
+        self.portions.iter().map(|portion| portion.left).sum()
+    }
+
+    /// The portions that stand in line. A gang stands there once, by its smallest.
+    pub fn tickets(&self, request: Slot) -> impl Iterator<Item = Ticket> {
+        let portions = (0..).zip(&self.portions).skip(if self.gang { self.portions.len() - 1 } else { 0 });
+        portions.filter(|(_, portion)| portion.left > 0).map(move |(index, portion)| Ticket {
+            place: Place { priority: Reverse(self.priority), arrival: self.arrival, portion: index },
+            request,
+            shape: portion.shape,
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Line {
+    /// The first portion of each shape, with its request and shape. If it cannot be placed, nor can the rest.
+    heads: BTreeMap<Place, (Slot, Slot)>,
+    /// All portions, by shape.
+    members: BTreeMap<(Slot, Place), Slot>,
+    pub shapes: SparseBits,
+    pub patients: u32,
+    /// An allowance that is known to be too small for everything here.
+    pub too_little: Option<Box<Scalars>>,
+    /// How far this round has come.
+    pub reached: Option<Place>,
+}
+
+impl Line {
+    /// The heads from `start` on.
+    #[inline]
+    pub fn heads(&self, start: Option<Place>) -> impl Iterator<Item = Ticket> {
+        let start = start.map_or(std::ops::Bound::Unbounded, std::ops::Bound::Included);
+        let heads = self.heads.range((start, std::ops::Bound::Unbounded));
+        heads.map(|(&place, &(request, shape))| Ticket { place, request, shape })
+    }
+
+    /// Moves on to the next head that has one of `shapes`.
+    #[inline]
+    pub fn next_among(&mut self, shapes: &BitSet) -> Option<Ticket> {
+        let ticket = self.heads(self.reached).find(|ticket| shapes.contains(ticket.shape))?;
+        self.reached = Some(ticket.place);
+        Some(ticket)
+    }
+
+    pub fn pass_over(&mut self, Ticket { place, .. }: Ticket) {
+        self.reached = Some(Place { portion: place.portion + 1, ..place });
+    }
+
+    /// Whether its framework is active, and quota is not known to rule all of it out.
+    #[inline]
+    pub fn may_be_served<const N: usize>(&self, cluster: &Cluster<N>, subscription: Slot) -> bool {
+        let most = || cluster.most_unreserved(cluster.frameworks.subscriptions[subscription].role);
+        let is_bound = cluster.roles.has_quotas()
+            && self.too_little.as_ref().is_some_and(|little| little.contains(&most()));
+        !is_bound && cluster.framework_of(subscription).active
+    }
+
+    pub fn requests(&self) -> impl Iterator<Item = Slot> {
+        self.members.values().copied()
+    }
+
+    fn head_of(&self, shape: Slot) -> Option<(Place, Slot)> {
+        let start = (shape, Place { priority: Reverse(i32::MAX), arrival: 0, portion: 0 });
+        let (&(found, place), &request) = self.members.range(start..).next()?;
+        (found == shape).then_some((place, request))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    pub requests: Table<Waiting>,
+    /// By subscription.
+    pub lines: Vec<Line>,
+    /// The subscriptions whose lines are not empty.
+    pub asking: BitSet,
+    pub arrivals: u64,
+}
+
+impl Queue {
+    pub fn line(&mut self, subscription: Slot) -> &mut Line {
+        if self.lines.len() <= subscription as usize {
+            self.lines.resize_with(subscription as usize + 1, Line::default);
+        }
+        &mut self.lines[subscription as usize]
+    }
+
+    /// Puts all of a request in line.
+    pub fn join(&mut self, request: Slot) {
+        let subscription = self.requests[request].subscription;
+        self.line(subscription).too_little = None;
+        self.asking.insert(subscription);
+        let line = &mut self.lines[subscription as usize];
+        for Ticket { place, shape, .. } in self.requests[request].tickets(request) {
+            let head = if line.shapes.insert(shape) { None } else { line.head_of(shape) };
+            line.members.insert((shape, place), request);
+            if head.is_none_or(|(head, _)| place < head) {
+                head.into_iter().for_each(|(head, _)| _ = line.heads.remove(&head));
+                line.heads.insert(place, (request, shape));
+            }
+        }
+    }
+
+    /// Takes all of a request out of line.
+    pub fn leave(&mut self, request: Slot) {
+        let tickets = SmallVec::<[Ticket; 2]>::from_iter(self.requests[request].tickets(request));
+        tickets.into_iter().for_each(|ticket| self.withdraw(ticket));
+    }
+
+    pub fn withdraw(&mut self, Ticket { place, request, shape }: Ticket) {
+        let subscription = self.requests[request].subscription;
+        let line = &mut self.lines[subscription as usize];
+        line.members.remove(&(shape, place));
+        if line.heads.remove(&place).is_some() {
+            match line.head_of(shape) {
+                Some((place, request)) => _ = line.heads.insert(place, (request, shape)),
+                None => line.shapes.remove(shape),
+            }
+        }
+        if line.heads.is_empty() {
+            self.asking.remove(subscription);
+        }
+    }
+}

@@ -1,0 +1,413 @@
+//! Tags, counted by domain, and constraints compiled into tests on those counts.
+//!
+//! A `notin` that binds later arrivals is counted too, as a tag that is *shunned* in a domain. Every tagged
+//! unit then tests that none of its own tags is shunned.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Attributes;
+use crate::constraints::{AttributeTest, Constraint, Expr, Namespace, Target};
+use crate::store::{Interner, Slot, SparseBits};
+
+/// The index of the scope whose domains are single agents.
+pub(super) const NODE: usize = 0;
+/// Marks the domain of an agent that lacks a scope's attribute.
+const ALONE: u32 = 1 << 31;
+
+/// An agent's domain in each scope.
+pub(super) type Domains = SmallVec<[u32; 4]>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Whose {
+    All,
+    Framework(Arc<str>),
+    Tagged(Box<str>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Sense {
+    /// Leases of those frameworks that carry the tag.
+    Present,
+    /// Leases that keep away those frameworks' tag.
+    Shunned,
+    /// Leases of those frameworks that keep away every other framework's tag.
+    ShunnedInOthers,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Subject {
+    sense: Sense,
+    whose: Whose,
+    tag: Box<str>,
+    scope: usize,
+}
+
+#[derive(Default)]
+struct Tally {
+    scope: usize,
+    total: u32,
+    by_domain: FxHashMap<u32, u32>,
+    /// In the node scope, the agents that count anything.
+    agents: SparseBits,
+    /// Whether a blocked shape may be waiting for this to fall, and to rise.
+    awaited: [bool; 2],
+}
+
+/// A bound on one tally, less another.
+#[derive(Clone, Copy)]
+struct Bound {
+    tally: Slot,
+    less: Option<Slot>,
+    min: u32,
+    max: u32,
+    /// Whether it is `in` a tag that the unit itself carries, and so holds while there is no such lease.
+    seeds: bool,
+}
+
+enum Test {
+    Bound(Bound),
+    Attribute(AttributeTest),
+    All(Vec<Test>),
+    Any(Vec<Test>),
+}
+
+/// All that decides how a unit is counted and constrained.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct LabelKey {
+    pub framework: Arc<str>,
+    pub framework_tags: Vec<String>,
+    pub tags: Vec<String>,
+    pub constraint: Option<Constraint>,
+    pub registered: Vec<Constraint>,
+}
+
+/// A [`LabelKey`], compiled. It holds one use of each tally that it names.
+#[derive(Default)]
+struct Label {
+    tests: Vec<Test>,
+    /// What a lease adds one to.
+    counted: Vec<Slot>,
+    /// What the tests read, and whether more of it could help them.
+    read: Vec<(Slot, bool)>,
+}
+
+/// What a change of counts may have made placeable.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Nowhere,
+    ThisAgent,
+    Anywhere,
+}
+
+pub(super) struct Tags {
+    scopes: Vec<String>,
+    domains: Interner<(usize, Box<str>)>,
+    tallies: Interner<Subject, Tally>,
+    labels: Interner<LabelKey, Label>,
+}
+
+impl Tags {
+    pub fn new(declared: &[String]) -> Self {
+        let mut scopes = vec!["node".to_owned(), "rack".to_owned()];
+        declared.iter().for_each(|scope| scopes.extend((!scopes.contains(scope)).then(|| scope.clone())));
+        Self {
+            scopes,
+            domains: Interner::default(),
+            tallies: Interner::default(),
+            labels: Interner::default(),
+        }
+    }
+
+    pub fn enter_domains(&mut self, agent: Slot, attributes: &Attributes) -> Domains {
+        let domain = |(scope, name): (usize, &String)| match attributes.get(name) {
+            _ if scope == NODE => agent,
+            Some(value) => self.domains.acquire((scope, value.into()), |_| ()),
+            None => agent | ALONE,
+        };
+        self.scopes.iter().enumerate().map(domain).collect()
+    }
+
+    pub fn leave_domains(&mut self, domains: &[u32]) {
+        let shared = domains.iter().skip(1).filter(|&domain| domain & ALONE == 0);
+        shared.for_each(|&domain| _ = self.domains.release(domain));
+    }
+
+    /// Takes one use of a label. Its constraints name only known scopes.
+    pub fn acquire(&mut self, key: LabelKey) -> Slot {
+        let Self { scopes, tallies, labels, .. } = self;
+        labels.acquire(key, |key| Compiler { scopes, tallies, key, label: Label::default() }.compile())
+    }
+
+    #[inline]
+    pub fn retain(&mut self, label: Slot) {
+        self.labels.retain(label);
+    }
+
+    #[inline]
+    pub fn release(&mut self, label: Slot) {
+        if self.labels.release(label) {
+            let Label { counted, read, .. } = std::mem::take(&mut self.labels[label]);
+            counted
+                .into_iter()
+                .chain(read.into_iter().map(|(tally, _)| tally))
+                .for_each(|tally| _ = self.tallies.release(tally));
+        }
+    }
+
+    pub fn key(&self, label: Slot) -> &LabelKey {
+        self.labels.key(label)
+    }
+
+    /// Counts a lease in or out.
+    pub fn count(&mut self, label: Slot, domains: &[u32], arrives: bool) -> Reach {
+        let mut reach = Reach::Nowhere;
+        for &tally in &self.labels[label].counted {
+            let tally = &mut self.tallies[tally];
+            tally.count(domains[tally.scope], arrives);
+            if tally.awaited[usize::from(arrives)] {
+                // With the last such lease gone, a request that seeds itself may start anywhere.
+                let is_local = tally.scope == NODE && (tally.total > 0 || !tally.awaited[1]);
+                reach = reach.max(if is_local { Reach::ThisAgent } else { Reach::Anywhere });
+            }
+        }
+        reach
+    }
+
+    /// Notes that a shape with this label is blocked, so that changes to what it reads are reported.
+    pub fn await_changes(&mut self, label: Slot) {
+        for &(tally, wants_more) in &self.labels[label].read {
+            let awaited = &mut self.tallies[tally].awaited;
+            *awaited = [true, awaited[1] || wants_more];
+        }
+    }
+
+    #[inline]
+    pub fn admits(&self, label: Slot, domains: &[u32], attributes: &Attributes) -> bool {
+        self.labels[label]
+            .tests
+            .iter()
+            .all(|test| self.passes(test, &|bound| self.holds(bound, domains), attributes))
+    }
+
+    /// Whether some counts would make the tests pass on an agent with these attributes.
+    pub fn could_admit(&self, label: Slot, attributes: &Attributes) -> bool {
+        self.labels[label].tests.iter().all(|test| self.passes(test, &|_| true, attributes))
+    }
+
+    fn passes(&self, test: &Test, holds: &impl Fn(&Bound) -> bool, attributes: &Attributes) -> bool {
+        match test {
+            Test::Bound(bound) => holds(bound),
+            Test::Attribute(test) => test.holds(attributes),
+            Test::All(tests) => tests.iter().all(|test| self.passes(test, holds, attributes)),
+            Test::Any(tests) => tests.iter().any(|test| self.passes(test, holds, attributes)),
+        }
+    }
+
+    #[inline]
+    fn holds(&self, bound: &Bound, domains: &[u32]) -> bool {
+        let count = |tally: Slot| {
+            let tally = &self.tallies[tally];
+            if tally.total == 0 {
+                0
+            } else {
+                tally.by_domain.get(&domains[tally.scope]).copied().unwrap_or(0)
+            }
+        };
+        (bound.min..=bound.max).contains(&(count(bound.tally) - bound.less.map_or(0, count)))
+            || self.is_seeding(bound)
+    }
+
+    fn is_seeding(&self, bound: &Bound) -> bool {
+        bound.seeds && self.tallies[bound.tally].total == 0
+    }
+
+    /// The only agents that can pass, if the label needs a tag on the same agent.
+    pub fn only_agents(&self, label: Slot) -> Option<&SparseBits> {
+        let needed = self.bounds(label).filter(|bound| bound.min > 0 && !self.is_seeding(bound));
+        let tallies = needed.map(|bound| &self.tallies[bound.tally]).filter(|tally| tally.scope == NODE);
+        tallies.map(|tally| &tally.agents).min_by_key(|agents| agents.len())
+    }
+
+    /// A scope in which the first unit decides where the others can go.
+    pub fn self_affinity(&self, label: Slot) -> Option<usize> {
+        let Label { counted, read, .. } = &self.labels[label];
+        let own = read.iter().filter(|&&(tally, wants_more)| wants_more && counted.contains(&tally));
+        own.map(|&(tally, _)| self.tallies[tally].scope).min()
+    }
+
+    /// The most units that the label's own bounds allow on one agent.
+    pub fn most_per_agent(&self, label: Slot) -> u32 {
+        let own = self
+            .bounds(label)
+            .filter(|bound| bound.less.is_none() && self.labels[label].counted.contains(&bound.tally));
+        own.map(|bound| bound.max.saturating_add(1)).min().unwrap_or(u32::MAX)
+    }
+
+    /// The bounds that must all hold.
+    fn bounds(&self, label: Slot) -> impl Iterator<Item = &Bound> {
+        self.labels[label]
+            .tests
+            .iter()
+            .filter_map(|test| if let Test::Bound(bound) = test { Some(bound) } else { None })
+    }
+
+    /// Whether the counts are those of `leases`, each given by its label and its agent's domains.
+    pub fn agrees_with<'a>(&self, leases: impl Iterator<Item = (Slot, &'a [u32])>) -> bool {
+        let mut expected = FxHashMap::<(Slot, u32), u32>::default();
+        for (label, domains) in leases {
+            let counted = self.labels[label].counted.iter();
+            counted.for_each(|&tally| {
+                *expected.entry((tally, domains[self.tallies[tally].scope])).or_default() += 1
+            });
+        }
+        let counts = |tally: Slot| {
+            self.tallies[tally].by_domain.iter().map(move |(&domain, &count)| ((tally, domain), count))
+        };
+        expected == self.tallies.slots().flat_map(counts).collect()
+    }
+}
+
+impl Tally {
+    fn count(&mut self, domain: u32, arrives: bool) {
+        let count = self.by_domain.entry(domain).or_default();
+        (*count, self.total) =
+            if arrives { (*count + 1, self.total + 1) } else { (*count - 1, self.total - 1) };
+        match (*count, self.scope) {
+            (0, _) => {
+                self.by_domain.remove(&domain);
+                self.agents.remove(domain);
+            }
+            (1, NODE) => _ = self.agents.insert(domain),
+            _ => {}
+        }
+    }
+}
+
+struct Compiler<'a> {
+    scopes: &'a [String],
+    tallies: &'a mut Interner<Subject, Tally>,
+    key: &'a LabelKey,
+    label: Label,
+}
+
+impl Compiler<'_> {
+    fn compile(mut self) -> Label {
+        let key = self.key;
+        key.constraint.iter().chain(&key.registered).for_each(|constraint| self.require(&constraint.0));
+        let tagged = key.framework_tags.iter().map(|tag| Whose::Tagged(tag.as_str().into()));
+        let groups = Vec::from_iter([Whose::All, self.own()].into_iter().chain(tagged));
+        for (tag, scope) in key
+            .tags
+            .iter()
+            .flat_map(|tag| (0..self.scopes.len()).map(move |scope| (tag, scope)))
+            .collect::<Vec<_>>()
+        {
+            let mut unshunned =
+                vec![(self.read(Sense::ShunnedInOthers, Whose::All, tag, scope, false), true)];
+            for whose in &groups {
+                self.count(Sense::Present, whose.clone(), tag, scope);
+                unshunned.push((self.read(Sense::Shunned, whose.clone(), tag, scope, false), false));
+            }
+            for (tally, spares_own) in unshunned {
+                let less =
+                    spares_own.then(|| self.read(Sense::ShunnedInOthers, self.own(), tag, scope, false));
+                self.label.tests.push(Test::Bound(Bound { tally, less, min: 0, max: 0, seeds: false }));
+            }
+        }
+        self.label
+    }
+
+    /// Adds what must hold whatever else does.
+    fn require(&mut self, expr: &Expr) {
+        if let Expr::And(parts) = expr {
+            return parts.iter().for_each(|part| self.require(part));
+        }
+        if let Expr::Count { scope, max: 0, targets, .. } = expr {
+            targets.iter().for_each(|target| self.shun(target, self.scope(scope)));
+        }
+        match self.test(expr) {
+            Test::All(tests) => self.label.tests.extend(tests),
+            test => self.label.tests.push(test),
+        }
+    }
+
+    fn shun(&mut self, Target { namespace, tag }: &Target, scope: usize) {
+        if *namespace == Namespace::Others {
+            self.count(Sense::ShunnedInOthers, Whose::All, tag, scope);
+            self.count(Sense::ShunnedInOthers, self.own(), tag, scope);
+        } else {
+            self.count(Sense::Shunned, self.whose(namespace), tag, scope);
+        }
+    }
+
+    fn test(&mut self, expr: &Expr) -> Test {
+        match *expr {
+            Expr::Attribute(ref test) => Test::Attribute(test.clone()),
+            Expr::And(ref parts) => Test::All(parts.iter().map(|part| self.test(part)).collect()),
+            Expr::Or(ref parts) => Test::Any(parts.iter().map(|part| self.test(part)).collect()),
+            Expr::Count { ref scope, min, max, ref targets } => Test::All(
+                targets
+                    .iter()
+                    .map(|target| Test::Bound(self.bound(target, self.scope(scope), min, max)))
+                    .collect(),
+            ),
+        }
+    }
+
+    fn bound(&mut self, Target { namespace, tag }: &Target, scope: usize, min: u32, max: u32) -> Bound {
+        let includes_own = match namespace {
+            Namespace::Own | Namespace::All => true,
+            Namespace::Others => false,
+            Namespace::Framework(name) => **name == *self.key.framework,
+            Namespace::Tagged(group) => self.key.framework_tags.iter().any(|own| **own == **group),
+        };
+        Bound {
+            tally: self.read(Sense::Present, self.whose(namespace), tag, scope, min > 0),
+            less: (*namespace == Namespace::Others)
+                .then(|| self.read(Sense::Present, self.own(), tag, scope, false)),
+            min,
+            max,
+            seeds: (min, max) == (1, u32::MAX)
+                && includes_own
+                && self.key.tags.iter().any(|own| **own == **tag),
+        }
+    }
+
+    fn whose(&self, namespace: &Namespace) -> Whose {
+        match namespace {
+            Namespace::Own => self.own(),
+            Namespace::Others | Namespace::All => Whose::All,
+            Namespace::Framework(name) => Whose::Framework((**name).into()),
+            Namespace::Tagged(group) => Whose::Tagged(group.clone()),
+        }
+    }
+
+    fn own(&self) -> Whose {
+        Whose::Framework(self.key.framework.clone())
+    }
+
+    fn scope(&self, name: &str) -> usize {
+        self.scopes.iter().position(|scope| scope == name).unwrap_or(NODE)
+    }
+
+    fn tally(&mut self, sense: Sense, whose: Whose, tag: &str, scope: usize) -> Slot {
+        self.tallies.acquire(Subject { sense, whose, tag: tag.into(), scope }, |_| Tally {
+            scope,
+            ..Tally::default()
+        })
+    }
+
+    fn count(&mut self, sense: Sense, whose: Whose, tag: &str, scope: usize) {
+        let tally = self.tally(sense, whose, tag, scope);
+        self.label.counted.push(tally);
+    }
+
+    fn read(&mut self, sense: Sense, whose: Whose, tag: &str, scope: usize, wants_more: bool) -> Slot {
+        let tally = self.tally(sense, whose, tag, scope);
+        self.label.read.push((tally, wants_more));
+        tally
+    }
+}
