@@ -13,11 +13,24 @@
 // Buffers. `count` gets the number of items, and `length` the bytes of a string without its NUL. If the
 //   buffer is too small, the call writes only that number and fails with FAIRLOT_BUFFER_TOO_SMALL, so
 //   (NULL, 0) asks for the size. The polling calls instead give what fits and keep the rest.
-// Ids. An id means something only to the handle that gave it, and is never 0. One that has ended, or that
-//   is of another type, gives FAIRLOT_UNKNOWN.
+// Ids. An id means something only to the allocator or runtime that gave it, and is never 0. One that has
+//   ended, or that is of another type, gives FAIRLOT_UNKNOWN.
 // Units. Scalar resources are in thousandths, times are in nanoseconds, and a flag is 0 or 1.
-// Threads. A handle (an allocator, catalogue or sorter) may move between threads, and admits one at a
-//   time: a second gets FAIRLOT_BUSY and does no harm. No call waits.
+// Allocators. One set of functions serves three sorts of `fairlot_allocator`.
+//   Direct, from fairlot_allocator_new: the host runs the cycles, sets the time, and polls it.
+//   Shared, from fairlot_runtime_open_allocator: the runtime does that, and each framework polls its own
+//     queue. A change or a query takes the runtime's one lock, and sees every answer that won and every
+//     change that was deferred before it. Answers and releases take no lock.
+//   Deferred, from fairlot_allocator_open_deferred: like a shared one, except that a change is only checked
+//     for form and queued. It gives FAIRLOT_NO_ID for any id, and fairlot_allocator_wait gives its result.
+//   A call that needs another sort fails with FAIRLOT_INVALID.
+// Threads. Any object may move between threads. Each declaration says how many may be in the call at once.
+//   "One at a time" counts all such calls on one object, and a second thread gets FAIRLOT_BUSY and does no
+//   harm. To block is to sleep until another thread acts or time passes. A call that never blocks may still
+//   allocate memory, and deferring a change may spin behind another thread that is deferring one.
+// Shutdown. A runtime and the allocators, catalogues, queues and snapshots that came from it may be freed in
+//   any order, each while threads are inside calls on the others. Once it has shut down, changes and parsing
+//   fail with FAIRLOT_CLOSED, answers and releases with FAIRLOT_UNKNOWN, and queries still work.
 // Versions. The ABI only grows. Numbers are never reused, and only a struct that begins with its size
 //   ever changes.
 
@@ -30,7 +43,7 @@
 #include <stdint.h>
 
 // The version of this header. It rises when something is added; nothing is changed or removed.
-#define FAIRLOT_ABI_VERSION 1
+#define FAIRLOT_ABI_VERSION 2
 
 // The id of nothing. No object has it.
 #define FAIRLOT_NO_ID 0
@@ -52,6 +65,9 @@
 
 // Refusal filters in force.
 #define FAIRLOT_MAX_FILTERS 16000000
+
+// Events in one framework's queue. Any more wait in the runtime.
+#define FAIRLOT_MAX_QUEUE_CAPACITY 1048576
 
 // Components in a role's path.
 #define FAIRLOT_MAX_ROLE_DEPTH 16
@@ -116,21 +132,67 @@
 // A lease ended because its agent or its framework was removed. The subject is the lease.
 #define FAIRLOT_EVENT_LOST 2
 
+// A runtime made an offer, which is the subject. `flags` has its `FAIRLOT_HOLDING_` bits, and `details[0]` is
+// its role's id.
+#define FAIRLOT_EVENT_OFFER 3
+
+// A part of an accept on a runtime became a lease, which is the subject. `details[0]` is the offer, and
+// `details[1]` the index of the part, or 0 for a whole offer.
+#define FAIRLOT_EVENT_LEASE 4
+
 // Some of the holding is reserved, so a part must name the right pools to fit it.
 #define FAIRLOT_HOLDING_RESERVED 1
 
-// A handle that decides who is offered what, and keeps the books. It has no threads, clock or I/O: the same
-// calls give the same answers on every machine.
+// As a `refuse_ns`, selects the default: `default_refuse_ns` on a runtime, and 0 on a direct allocator.
+#define FAIRLOT_DEFAULT_REFUSAL 18446744073709551614ull
+
+// Counts the changes to the cluster that succeeded.
+#define FAIRLOT_COUNTER_CHANGES 0
+
+// Counts the offers made.
+#define FAIRLOT_COUNTER_OFFERS 1
+
+// Counts the offers accepted.
+#define FAIRLOT_COUNTER_ACCEPTS 2
+
+// Counts the offers declined.
+#define FAIRLOT_COUNTER_DECLINES 3
+
+// Counts the offers rescinded.
+#define FAIRLOT_COUNTER_RESCINDS 4
+
+// Counts the leases begun, by accepting or adopting.
+#define FAIRLOT_COUNTER_LEASES 5
+
+// Counts the leases released.
+#define FAIRLOT_COUNTER_RELEASES 6
+
+// Counts the leases lost.
+#define FAIRLOT_COUNTER_LOSSES 7
+
+// A handle that decides who is offered what, and keeps the books. It is direct, shared or deferred, as the
+// top of this header explains.
 typedef struct fairlot_allocator fairlot_allocator;
 
 // A handle on the names of kinds. Resources mean something only beside the catalogue they were made with.
 typedef struct fairlot_catalogue fairlot_catalogue;
+
+// Where one framework gets its offers, leases, rescinds and losses, in order. While it is full, the framework
+// is offered nothing and its other events are kept for it, so it never holds the runtime up.
+typedef struct fairlot_queue fairlot_queue;
 
 // Scalars, ranges and sets, each unreserved or reserved for a role. Each (kind, role) is a pool of its own.
 //
 // This is a value and not a handle: as with a C struct, many threads may read it at once, and the caller
 // keeps them away while it changes. No call keeps a pointer to it.
 typedef struct fairlot_resources fairlot_resources;
+
+// An allocator behind queues, for a host with many threads. The host either pumps it, or starts a thread
+// that does.
+typedef struct fairlot_runtime fairlot_runtime;
+
+// A runtime's counters, totals and shares at one moment. It never changes.
+typedef struct fairlot_snapshot fairlot_snapshot;
 
 // A handle that keeps clients in hierarchical, weighted DRF order, for a scheduler with its own books.
 //
@@ -204,7 +266,8 @@ typedef struct fairlot_options {
   const char *const *exclude;
   // How many names `exclude` has.
   size_t exclude_count;
-  // The age at which an unanswered offer is rescinded, or 0 for never.
+  // The age at which an unanswered offer is rescinded, or `UINT64_MAX` for never. 0 means never to a
+  // direct allocator, and 60 s to a runtime.
   uint64_t offer_timeout_ns;
   // What each cycle draws its order of agents from, if `shuffle` is 1.
   uint64_t shuffle_seed;
@@ -324,6 +387,38 @@ typedef struct fairlot_role_standing {
   struct fairlot_bounds limit;
 } fairlot_role_standing;
 
+// A runtime's settings. Zero the struct, set `struct_size`, and then set the fields that you need.
+typedef struct fairlot_runtime_options {
+  // `sizeof(fairlot_runtime_options)`. Fields that the library is too old to know must be zero.
+  uint32_t struct_size;
+  // How many events fit in each framework's queue, rounded up to a power of two. 0 means 256.
+  uint32_t queue_capacity;
+  // What `FAIRLOT_DEFAULT_REFUSAL` stands for. 0 means 5 s.
+  uint64_t default_refuse_ns;
+  // The longest that the background thread goes without a cycle. 0 means 1 s.
+  uint64_t interval_ns;
+} fairlot_runtime_options;
+
+// What came of a deferred change.
+typedef struct fairlot_result {
+  // The agent, framework or lease that it made, or else `FAIRLOT_NO_ID`.
+  uint64_t id;
+  // Why it was refused, or else `FAIRLOT_OK` and an empty message.
+  struct fairlot_error outcome;
+} fairlot_result;
+
+// The share of a framework within one role.
+typedef struct fairlot_share {
+  // The framework's id.
+  uint64_t framework;
+  // The role's line, from 0, in the text of `fairlot_snapshot_list_roles`.
+  uint64_t role_index;
+  // The dominant share, rounded for display.
+  double share;
+  // Offered or leased.
+  struct fairlot_scalars held;
+} fairlot_share;
+
 // The call succeeded.
 #define FAIRLOT_OK 0
 
@@ -348,13 +443,13 @@ typedef struct fairlot_role_standing {
 // The audit found that the books disagree, which is a bug in Fairlot.
 #define FAIRLOT_CORRUPT 7
 
-// Another thread is inside the handle. The call may be tried again.
+// Another thread is inside the handle, or is answering the same offer. The call may be tried again.
 #define FAIRLOT_BUSY 8
 
 // A bug in Fairlot stopped this call, or an earlier one on the handle, which can now only be freed.
 #define FAIRLOT_PANICKED 9
 
-// The queue is closed, or the runtime has shut down.
+// The queue is closed or has ended, or the runtime has shut down.
 #define FAIRLOT_CLOSED 10
 
 #ifdef __cplusplus
@@ -362,27 +457,27 @@ extern "C" {
 #endif // __cplusplus
 
 // The library's version, which suits a program if it is at least that program's `FAIRLOT_ABI_VERSION`.
-// Threads: any number.
+// Threads: any number. Never blocks.
 uint32_t fairlot_abi_version(void);
 
 // Makes an empty catalogue for use without an allocator. The caller frees it with `fairlot_catalogue_free`.
-// Threads: any number.
+// Threads: any number. Never blocks.
 fairlot_status fairlot_catalogue_new(struct fairlot_catalogue **catalogue, struct fairlot_error *error);
 
 // Gives a handle on an allocator's own catalogue, with which all resources for that allocator must be made.
 // The caller frees it with `fairlot_catalogue_free`, before or after the allocator, whose memory lasts until
 // both are freed. A call on it counts as a call on the allocator.
-// Threads: any number.
+// Threads: any number. Never blocks.
 fairlot_status fairlot_allocator_open_catalogue(struct fairlot_allocator *allocator,
                                                 struct fairlot_catalogue **catalogue,
                                                 struct fairlot_error *error);
 
 // Frees a catalogue. Null is ignored.
-// Threads: any one, once no other call on the object is running or will begin.
+// Threads: any one, once no other call on the object is running or will begin. Never blocks.
 void fairlot_catalogue_free(struct fairlot_catalogue *catalogue);
 
 // Finds or registers a kind. `kind_type` is a `FAIRLOT_TYPE_` constant, and a name keeps one type.
-// Threads: one at a time for each catalogue.
+// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 fairlot_status fairlot_catalogue_register(struct fairlot_catalogue *catalogue,
                                           const char *name,
                                           uint32_t kind_type,
@@ -390,14 +485,14 @@ fairlot_status fairlot_catalogue_register(struct fairlot_catalogue *catalogue,
                                           struct fairlot_error *error);
 
 // Gives the kind with this name, or fails with `FAIRLOT_UNKNOWN`.
-// Threads: one at a time for each catalogue.
+// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 fairlot_status fairlot_catalogue_find(struct fairlot_catalogue *catalogue,
                                       const char *name,
                                       fairlot_kind *kind,
                                       struct fairlot_error *error);
 
 // Copies a kind's name into the caller's buffer.
-// Threads: one at a time for each catalogue.
+// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 fairlot_status fairlot_catalogue_get_name(struct fairlot_catalogue *catalogue,
                                           fairlot_kind kind,
                                           char *buffer,
@@ -407,21 +502,21 @@ fairlot_status fairlot_catalogue_get_name(struct fairlot_catalogue *catalogue,
 
 // Reads a text such as `cpus:4;cpus(web):2;ports:[80-90];devices:{sda}` and registers its kinds. The caller
 // frees the result with `fairlot_resources_free`.
-// Threads: one at a time for each catalogue.
+// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 fairlot_status fairlot_catalogue_parse(struct fairlot_catalogue *catalogue,
                                        const char *text,
                                        struct fairlot_resources **resources,
                                        struct fairlot_error *error);
 
 // Reads unreserved scalars into the caller's struct. `cpus:0` is a bound, and a kind left out has none.
-// Threads: one at a time for each catalogue.
+// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 fairlot_status fairlot_catalogue_parse_bounds(struct fairlot_catalogue *catalogue,
                                               const char *text,
                                               struct fairlot_bounds *bounds,
                                               struct fairlot_error *error);
 
 // Writes the text form, sorted by name and then by role, into the caller's buffer.
-// Threads: one at a time for each catalogue.
+// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 fairlot_status fairlot_catalogue_print(struct fairlot_catalogue *catalogue,
                                        const struct fairlot_resources *resources,
                                        char *buffer,
@@ -435,7 +530,7 @@ fairlot_status fairlot_catalogue_print(struct fairlot_catalogue *catalogue,
 // the largest `held / total` over the kinds whose total is not zero, divided by the weight. Shares are
 // compared exactly; ties go to fewer charges, then to the lower index. `weights` and `charges` have one
 // entry for each client, or are null for all 1 and all 0. `order` is the caller's, and may overlap no input.
-// Threads: any number.
+// Threads: any number. Never blocks.
 fairlot_status fairlot_drf_sort(const int64_t *totals,
                                 size_t kinds,
                                 const int64_t *held,
@@ -447,49 +542,49 @@ fairlot_status fairlot_drf_sort(const int64_t *totals,
 
 // Makes a sorter for 1 to 16 kinds, with no clients and totals of zero. The caller frees it with
 // `fairlot_sorter_free`.
-// Threads: any number.
+// Threads: any number. Never blocks.
 fairlot_status fairlot_sorter_new(size_t kinds, struct fairlot_sorter **sorter, struct fairlot_error *error);
 
 // Frees a sorter. Null is ignored.
-// Threads: any one, once no other call on the object is running or will begin.
+// Threads: any one, once no other call on the object is running or will begin. Never blocks.
 void fairlot_sorter_free(struct fairlot_sorter *sorter);
 
 // Replaces what shares are fractions of. A total of zero excludes its kind from shares.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_set_totals(struct fairlot_sorter *sorter,
                                          const int64_t *totals,
                                          size_t kinds,
                                          struct fairlot_error *error);
 
 // Sets the weight of a path, from 0.000001 to 1,000,000, whether or not it has clients.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_set_weight(struct fairlot_sorter *sorter,
                                          const char *path,
                                          double weight,
                                          struct fairlot_error *error);
 
 // Adds an active client with a path such as `eng/ci`, and gives its id.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_add(struct fairlot_sorter *sorter,
                                   const char *path,
                                   uint64_t *client,
                                   struct fairlot_error *error);
 
 // Removes a client, and with it what it holds.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_remove(struct fairlot_sorter *sorter,
                                      uint64_t client,
                                      struct fairlot_error *error);
 
 // With 0, leaves a client out of the order; what it holds still counts for its ancestors. 1 undoes that.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_set_active(struct fairlot_sorter *sorter,
                                          uint64_t client,
                                          uint32_t active,
                                          struct fairlot_error *error);
 
 // Records one allocation to a client.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_charge(struct fairlot_sorter *sorter,
                                      uint64_t client,
                                      const int64_t *amounts,
@@ -497,7 +592,7 @@ fairlot_status fairlot_sorter_charge(struct fairlot_sorter *sorter,
                                      struct fairlot_error *error);
 
 // Records that a client gave something back. Its count of charges stays.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_credit(struct fairlot_sorter *sorter,
                                      uint64_t client,
                                      const int64_t *amounts,
@@ -505,14 +600,14 @@ fairlot_status fairlot_sorter_credit(struct fairlot_sorter *sorter,
                                      struct fairlot_error *error);
 
 // Gives the first active client in the order, or `FAIRLOT_NO_ID` if none is active.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_get_poorest(struct fairlot_sorter *sorter,
                                           uint64_t *client,
                                           struct fairlot_error *error);
 
 // Charges the first active client in the order, and gives its id. Fails with `FAIRLOT_UNKNOWN` if none is
 // active.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_charge_poorest(struct fairlot_sorter *sorter,
                                              const int64_t *amounts,
                                              size_t kinds,
@@ -520,7 +615,7 @@ fairlot_status fairlot_sorter_charge_poorest(struct fairlot_sorter *sorter,
                                              struct fairlot_error *error);
 
 // Copies the ids of all active clients, poorest first, into the caller's buffer.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_list_order(struct fairlot_sorter *sorter,
                                          uint64_t *buffer,
                                          size_t capacity,
@@ -528,14 +623,14 @@ fairlot_status fairlot_sorter_list_order(struct fairlot_sorter *sorter,
                                          struct fairlot_error *error);
 
 // Gives the client with this path, or fails with `FAIRLOT_UNKNOWN`.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_find(struct fairlot_sorter *sorter,
                                    const char *path,
                                    uint64_t *client,
                                    struct fairlot_error *error);
 
 // Copies a client's path into the caller's buffer.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_get_path(struct fairlot_sorter *sorter,
                                        uint64_t client,
                                        char *buffer,
@@ -544,7 +639,7 @@ fairlot_status fairlot_sorter_get_path(struct fairlot_sorter *sorter,
                                        struct fairlot_error *error);
 
 // Copies what a client holds itself, apart from its descendants, into the caller's buffer.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_get_held(struct fairlot_sorter *sorter,
                                        uint64_t client,
                                        int64_t *buffer,
@@ -553,7 +648,7 @@ fairlot_status fairlot_sorter_get_held(struct fairlot_sorter *sorter,
                                        struct fairlot_error *error);
 
 // Gives the dominant share of a client's subtree over its weight, rounded for display.
-// Threads: one at a time for each sorter.
+// Threads: one at a time for each sorter. Never blocks.
 fairlot_status fairlot_sorter_get_share(struct fairlot_sorter *sorter,
                                         uint64_t client,
                                         double *share,
@@ -561,7 +656,7 @@ fairlot_status fairlot_sorter_get_share(struct fairlot_sorter *sorter,
 
 // Gives 1 if `ranges` hold every port of `exact` and `more` ports besides, and otherwise 0. Both arrays may
 // be in any order. Ranges that run backwards or overlap are invalid, and so is a port wanted twice.
-// Threads: any number.
+// Threads: any number. Never blocks.
 fairlot_status fairlot_ports_check(const struct fairlot_port_range *ranges,
                                    size_t range_count,
                                    const uint32_t *exact,
@@ -574,7 +669,7 @@ fairlot_status fairlot_ports_check(const struct fairlot_port_range *ranges,
 // Both are the caller's, come out in ascending order, and may overlap no other array. Room for
 // `range_count + exact_count` ranges is always enough for either. A call that fails writes nothing, not
 // even `counts`; ports that are not there give `FAIRLOT_INSUFFICIENT`.
-// Threads: any number.
+// Threads: any number. Never blocks.
 fairlot_status fairlot_ports_take(const struct fairlot_port_range *ranges,
                                   size_t range_count,
                                   const uint32_t *exact,
@@ -588,44 +683,44 @@ fairlot_status fairlot_ports_take(const struct fairlot_port_range *ranges,
                                   struct fairlot_error *error);
 
 // Makes empty resources. The caller frees them with `fairlot_resources_free`.
-// Threads: any number.
+// Threads: any number. Never blocks.
 fairlot_status fairlot_resources_new(struct fairlot_resources **resources, struct fairlot_error *error);
 
 // Frees resources. Null is ignored.
-// Threads: any one, once no other call on the object is running or will begin.
+// Threads: any one, once no other call on the object is running or will begin. Never blocks.
 void fairlot_resources_free(struct fairlot_resources *resources);
 
 // Removes everything, keeping the memory for reuse.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_clear(struct fairlot_resources *resources, struct fairlot_error *error);
 
 // Makes `resources` a copy of `other`.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_assign(struct fairlot_resources *resources,
                                         const struct fairlot_resources *other,
                                         struct fairlot_error *error);
 
 // Adds `other`, pool by pool. It may be the same object.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_add(struct fairlot_resources *resources,
                                      const struct fairlot_resources *other,
                                      struct fairlot_error *error);
 
 // Takes `other` away, or fails with `FAIRLOT_INSUFFICIENT` unless all of it is there.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_subtract(struct fairlot_resources *resources,
                                           const struct fairlot_resources *other,
                                           struct fairlot_error *error);
 
 // Replaces the unreserved amount of a scalar kind.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_set_scalar(struct fairlot_resources *resources,
                                             fairlot_kind kind,
                                             int64_t thousandths,
                                             struct fairlot_error *error);
 
 // Adds an amount of a scalar kind, reserved for `role` unless that is null or `*`.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_add_scalar(struct fairlot_resources *resources,
                                             fairlot_kind kind,
                                             const char *role,
@@ -633,7 +728,7 @@ fairlot_status fairlot_resources_add_scalar(struct fairlot_resources *resources,
                                             struct fairlot_error *error);
 
 // Adds the numbers from `first` to `last` of a range kind, reserved for `role` unless that is null or `*`.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_add_range(struct fairlot_resources *resources,
                                            fairlot_kind kind,
                                            const char *role,
@@ -642,7 +737,7 @@ fairlot_status fairlot_resources_add_range(struct fairlot_resources *resources,
                                            struct fairlot_error *error);
 
 // Adds one item of a set kind, reserved for `role` unless that is null or `*`.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_add_item(struct fairlot_resources *resources,
                                           fairlot_kind kind,
                                           const char *role,
@@ -651,7 +746,7 @@ fairlot_status fairlot_resources_add_item(struct fairlot_resources *resources,
 
 // Moves the ports of `exact` and the lowest `more` others out of whichever pools of `kind` have them. They
 // keep their reservations, and replace the contents of `taken`, which is another object of the caller's.
-// Threads: any one, while no other uses the resources that it changes.
+// Threads: any one, while no other uses the resources that it changes. Never blocks.
 fairlot_status fairlot_resources_take_ports(struct fairlot_resources *resources,
                                             fairlot_kind kind,
                                             const uint32_t *exact,
@@ -661,33 +756,33 @@ fairlot_status fairlot_resources_take_ports(struct fairlot_resources *resources,
                                             struct fairlot_error *error);
 
 // Gives 1 if there is nothing, and otherwise 0.
-// Threads: any number, while none changes the resources.
+// Threads: any number, while none changes the resources. Never blocks.
 fairlot_status fairlot_resources_is_empty(const struct fairlot_resources *resources,
                                           uint32_t *answer,
                                           struct fairlot_error *error);
 
 // Gives 1 if each pool has all that the same pool of `other` has, and otherwise 0.
-// Threads: any number, while none changes the resources.
+// Threads: any number, while none changes the resources. Never blocks.
 fairlot_status fairlot_resources_contains(const struct fairlot_resources *resources,
                                           const struct fairlot_resources *other,
                                           uint32_t *answer,
                                           struct fairlot_error *error);
 
 // Gives 1 if both have the same in every pool, and otherwise 0.
-// Threads: any number, while none changes the resources.
+// Threads: any number, while none changes the resources. Never blocks.
 fairlot_status fairlot_resources_equals(const struct fairlot_resources *resources,
                                         const struct fairlot_resources *other,
                                         uint32_t *answer,
                                         struct fairlot_error *error);
 
 // Fills the caller's struct with the scalars, summed over all pools.
-// Threads: any number, while none changes the resources.
+// Threads: any number, while none changes the resources. Never blocks.
 fairlot_status fairlot_resources_sum_scalars(const struct fairlot_resources *resources,
                                              struct fairlot_scalars *sums,
                                              struct fairlot_error *error);
 
 // Gives the amount in one pool: that of `role`, or the unreserved one if that is null or `*`.
-// Threads: any number, while none changes the resources.
+// Threads: any number, while none changes the resources. Never blocks.
 fairlot_status fairlot_resources_get_scalar(const struct fairlot_resources *resources,
                                             fairlot_kind kind,
                                             const char *role,
@@ -695,7 +790,7 @@ fairlot_status fairlot_resources_get_scalar(const struct fairlot_resources *reso
                                             struct fairlot_error *error);
 
 // Copies the ranges of one pool, lowest first, into the caller's buffer. A null `role` means unreserved.
-// Threads: any number, while none changes the resources.
+// Threads: any number, while none changes the resources. Never blocks.
 fairlot_status fairlot_resources_list_ranges(const struct fairlot_resources *resources,
                                              fairlot_kind kind,
                                              const char *role,
@@ -706,7 +801,7 @@ fairlot_status fairlot_resources_list_ranges(const struct fairlot_resources *res
 
 // Copies the items of one pool into the caller's buffer, in bytewise order and each followed by a newline. A
 // null `role` means unreserved.
-// Threads: any number, while none changes the resources.
+// Threads: any number, while none changes the resources. Never blocks.
 fairlot_status fairlot_resources_list_items(const struct fairlot_resources *resources,
                                             fairlot_kind kind,
                                             const char *role,
@@ -716,55 +811,57 @@ fairlot_status fairlot_resources_list_items(const struct fairlot_resources *reso
                                             struct fairlot_error *error);
 
 // Copies the roles that have a reservation here into the caller's buffer, each followed by a newline.
-// Threads: any number, while none changes the resources.
+// Threads: any number, while none changes the resources. Never blocks.
 fairlot_status fairlot_resources_list_roles(const struct fairlot_resources *resources,
                                             char *buffer,
                                             size_t capacity,
                                             size_t *length,
                                             struct fairlot_error *error);
 
-// Makes an allocator with no agents or frameworks, at time zero. Null `options` mean the defaults. The
-// caller frees it with `fairlot_allocator_free`.
-// Threads: any number.
+// Makes a direct allocator with no agents or frameworks, at time zero. It has no threads, clock or I/O: the
+// same calls give the same answers on every machine. Null `options` mean the defaults. The caller frees it
+// with `fairlot_allocator_free`.
+// Threads: any number. Never blocks.
 fairlot_status fairlot_allocator_new(const struct fairlot_options *options,
                                      struct fairlot_allocator **allocator,
                                      struct fairlot_error *error);
 
-// Frees an allocator, with its offers, leases and events. Null is ignored.
-// Threads: any one, once no other call on the object is running or will begin.
+// Frees a direct allocator with its offers, leases and events. Of any other it frees only the handle, and
+// changes that were deferred are still made. Null is ignored.
+// Threads: any one, once no other call on the object is running or will begin. Never blocks.
 void fairlot_allocator_free(struct fairlot_allocator *allocator);
 
 // Moves the clock forward, which ends the filters and rescinds the offers that are due.
-// Threads: one at a time for each allocator.
+// Threads: one at a time, on a direct allocator only. Never blocks.
 fairlot_status fairlot_allocator_set_time(struct fairlot_allocator *allocator,
                                           uint64_t now_ns,
                                           struct fairlot_error *error);
 
-// Gives the time last set.
-// Threads: one at a time for each allocator.
+// Gives the time last set, or that of the runtime's clock.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_allocator_get_time(struct fairlot_allocator *allocator,
                                           uint64_t *now_ns,
                                           struct fairlot_error *error);
 
 // Gives the time at which the next filter ends or offer expires, or `UINT64_MAX` if none will.
-// Threads: one at a time for each allocator.
+// Threads: one at a time, on a direct allocator only. Never blocks.
 fairlot_status fairlot_allocator_get_next_deadline(struct fairlot_allocator *allocator,
                                                    uint64_t *deadline_ns,
                                                    struct fairlot_error *error);
 
 // Fills the caller's struct with sums over the whole cluster.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_allocator_get_standing(struct fairlot_allocator *allocator,
                                               struct fairlot_cluster_standing *standing,
                                               struct fairlot_error *error);
 
 // Recomputes every sum from the agents and holdings, and fails with `FAIRLOT_CORRUPT` if one differs.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_allocator_audit(struct fairlot_allocator *allocator, struct fairlot_error *error);
 
 // Adds an active agent with a copy of `total`, and gives its id. `attributes` is null, or a text such as
 // `rack:r1;os:debian`.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_agent_add(struct fairlot_allocator *allocator,
                                  const char *name,
                                  const struct fairlot_resources *total,
@@ -774,55 +871,55 @@ fairlot_status fairlot_agent_add(struct fairlot_allocator *allocator,
 
 // Replaces an agent's total, reservations included. Unless all that is held still fits, its offers are
 // rescinded. Leases stay, and while they do not fit, the agent has nothing free.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_agent_update(struct fairlot_allocator *allocator,
                                     uint64_t agent,
                                     const struct fairlot_resources *total,
                                     struct fairlot_error *error);
 
 // Replaces an agent's attributes. Null means none.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_agent_set_attributes(struct fairlot_allocator *allocator,
                                             uint64_t agent,
                                             const char *attributes,
                                             struct fairlot_error *error);
 
 // Rescinds an agent's offers, ends its leases and forgets it.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_agent_remove(struct fairlot_allocator *allocator,
                                     uint64_t agent,
                                     struct fairlot_error *error);
 
 // With 0, rescinds an agent's offers and stops new ones; its leases stay. With 1, it is offered again.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_agent_set_active(struct fairlot_allocator *allocator,
                                         uint64_t agent,
                                         uint32_t active,
                                         struct fairlot_error *error);
 
 // Turns free unreserved resources into `reserved`, every part of which names a role.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_agent_reserve(struct fairlot_allocator *allocator,
                                      uint64_t agent,
                                      const struct fairlot_resources *reserved,
                                      struct fairlot_error *error);
 
 // Turns the free resources `reserved` into unreserved ones.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_agent_unreserve(struct fairlot_allocator *allocator,
                                        uint64_t agent,
                                        const struct fairlot_resources *reserved,
                                        struct fairlot_error *error);
 
 // Gives the agent with this name, or fails with `FAIRLOT_UNKNOWN`.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_agent_find(struct fairlot_allocator *allocator,
                                   const char *name,
                                   uint64_t *agent,
                                   struct fairlot_error *error);
 
 // Copies an agent's name into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_agent_get_name(struct fairlot_allocator *allocator,
                                       uint64_t agent,
                                       char *buffer,
@@ -831,7 +928,7 @@ fairlot_status fairlot_agent_get_name(struct fairlot_allocator *allocator,
                                       struct fairlot_error *error);
 
 // Copies the ids of all agents, in no particular order, into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_agent_list(struct fairlot_allocator *allocator,
                                   uint64_t *buffer,
                                   size_t capacity,
@@ -839,14 +936,14 @@ fairlot_status fairlot_agent_list(struct fairlot_allocator *allocator,
                                   struct fairlot_error *error);
 
 // Fills the caller's struct. This and the next four calls take time in proportion to the agent's holdings.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_agent_get_standing(struct fairlot_allocator *allocator,
                                           uint64_t agent,
                                           struct fairlot_agent_standing *standing,
                                           struct fairlot_error *error);
 
 // Replaces the contents of the caller's `resources` with what `which`, a `FAIRLOT_AGENT_` constant, selects.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_agent_get_resources(struct fairlot_allocator *allocator,
                                            uint64_t agent,
                                            uint32_t which,
@@ -854,7 +951,7 @@ fairlot_status fairlot_agent_get_resources(struct fairlot_allocator *allocator,
                                            struct fairlot_error *error);
 
 // Writes an agent's attributes, sorted by name, into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_agent_get_attributes(struct fairlot_allocator *allocator,
                                             uint64_t agent,
                                             char *buffer,
@@ -863,7 +960,7 @@ fairlot_status fairlot_agent_get_attributes(struct fairlot_allocator *allocator,
                                             struct fairlot_error *error);
 
 // Copies the ids of an agent's open offers, oldest first, into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_agent_list_offers(struct fairlot_allocator *allocator,
                                          uint64_t agent,
                                          uint64_t *buffer,
@@ -872,7 +969,7 @@ fairlot_status fairlot_agent_list_offers(struct fairlot_allocator *allocator,
                                          struct fairlot_error *error);
 
 // Copies the ids of an agent's leases, oldest first, into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_agent_list_leases(struct fairlot_allocator *allocator,
                                          uint64_t agent,
                                          uint64_t *buffer,
@@ -882,7 +979,7 @@ fairlot_status fairlot_agent_list_leases(struct fairlot_allocator *allocator,
 
 // Moves up to `capacity` events, oldest first, into the caller's buffer. The others wait, and take up memory
 // until they are polled. Changes to the cluster and the passing of time queue events.
-// Threads: one at a time for each allocator.
+// Threads: one at a time, on a direct allocator only. Never blocks.
 fairlot_status fairlot_event_poll(struct fairlot_allocator *allocator,
                                   struct fairlot_event *events,
                                   size_t capacity,
@@ -891,7 +988,7 @@ fairlot_status fairlot_event_poll(struct fairlot_allocator *allocator,
 
 // Adds an active framework, subscribed to one or more roles, and gives its id. `takes_offers` is 1 for a
 // framework that lives on offers, and 0 for one that is to get none.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_framework_add(struct fairlot_allocator *allocator,
                                      const char *name,
                                      const char *const *roles,
@@ -901,49 +998,49 @@ fairlot_status fairlot_framework_add(struct fairlot_allocator *allocator,
                                      struct fairlot_error *error);
 
 // Rescinds a framework's offers, ends its leases and forgets it.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_framework_remove(struct fairlot_allocator *allocator,
                                         uint64_t framework,
                                         struct fairlot_error *error);
 
 // With 0, rescinds a framework's offers, stops new ones and drops its filters; its leases stay. With 1, it
 // gets offers again wherever it is not suppressed.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_framework_set_active(struct fairlot_allocator *allocator,
                                             uint64_t framework,
                                             uint32_t active,
                                             struct fairlot_error *error);
 
 // Says with 1 or 0 whether a framework lives on offers. Reviving does not change this.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_framework_set_takes_offers(struct fairlot_allocator *allocator,
                                                   uint64_t framework,
                                                   uint32_t takes_offers,
                                                   struct fairlot_error *error);
 
 // Stops new offers to a framework under one role, or under all if `role` is null.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_framework_suppress(struct fairlot_allocator *allocator,
                                           uint64_t framework,
                                           const char *role,
                                           struct fairlot_error *error);
 
 // Undoes suppression and drops the framework's filters, under one role, or under all if `role` is null.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_framework_revive(struct fairlot_allocator *allocator,
                                         uint64_t framework,
                                         const char *role,
                                         struct fairlot_error *error);
 
 // Gives the framework with this name, or fails with `FAIRLOT_UNKNOWN`.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_framework_find(struct fairlot_allocator *allocator,
                                       const char *name,
                                       uint64_t *framework,
                                       struct fairlot_error *error);
 
 // Copies a framework's name into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_framework_get_name(struct fairlot_allocator *allocator,
                                           uint64_t framework,
                                           char *buffer,
@@ -952,7 +1049,7 @@ fairlot_status fairlot_framework_get_name(struct fairlot_allocator *allocator,
                                           struct fairlot_error *error);
 
 // Copies the ids of all frameworks, in no particular order, into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_framework_list(struct fairlot_allocator *allocator,
                                       uint64_t *buffer,
                                       size_t capacity,
@@ -961,14 +1058,14 @@ fairlot_status fairlot_framework_list(struct fairlot_allocator *allocator,
 
 // Fills the caller's struct. This and the next three calls take time in proportion to the framework's
 // holdings and filters.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_framework_get_standing(struct fairlot_allocator *allocator,
                                               uint64_t framework,
                                               struct fairlot_framework_standing *standing,
                                               struct fairlot_error *error);
 
 // Copies a framework's standing in each of its roles, in order of path, into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_framework_list_subscriptions(struct fairlot_allocator *allocator,
                                                     uint64_t framework,
                                                     struct fairlot_subscription *buffer,
@@ -977,7 +1074,7 @@ fairlot_status fairlot_framework_list_subscriptions(struct fairlot_allocator *al
                                                     struct fairlot_error *error);
 
 // Copies the ids of a framework's open offers, oldest first, into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_framework_list_offers(struct fairlot_allocator *allocator,
                                              uint64_t framework,
                                              uint64_t *buffer,
@@ -986,7 +1083,7 @@ fairlot_status fairlot_framework_list_offers(struct fairlot_allocator *allocator
                                              struct fairlot_error *error);
 
 // Copies the ids of a framework's leases, oldest first, into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_framework_list_leases(struct fairlot_allocator *allocator,
                                              uint64_t framework,
                                              uint64_t *buffer,
@@ -995,7 +1092,7 @@ fairlot_status fairlot_framework_list_leases(struct fairlot_allocator *allocator
                                              struct fairlot_error *error);
 
 // Runs one offer cycle, queues its offers for `fairlot_offer_poll`, and gives their number.
-// Threads: one at a time for each allocator.
+// Threads: one at a time, on a direct allocator only. Never blocks.
 fairlot_status fairlot_allocator_cycle(struct fairlot_allocator *allocator,
                                        size_t *made,
                                        struct fairlot_error *error);
@@ -1007,7 +1104,7 @@ fairlot_status fairlot_allocator_cycle(struct fairlot_allocator *allocator,
 //
 // An offer that ended while it was queued is left out. If it was rescinded, its event is still delivered,
 // and can be ignored.
-// Threads: one at a time for each allocator.
+// Threads: one at a time, on a direct allocator only. Never blocks.
 fairlot_status fairlot_offer_poll(struct fairlot_allocator *allocator,
                                   size_t kinds,
                                   struct fairlot_holding *offers,
@@ -1022,7 +1119,11 @@ fairlot_status fairlot_offer_poll(struct fairlot_allocator *allocator,
 //
 // The parts stay the caller's, and one may stand in the array many times. The caller's `leases` gets the new
 // ids in order, and needs room for one for each part, and at least one.
-// Threads: one at a time for each allocator.
+//
+// On a runtime, success means that this answer has won and the resources are the framework's. `count` is
+// then 0, and `leases` needs no room: each id comes in the framework's queue as a `FAIRLOT_EVENT_LEASE`. An
+// answer that loses gets `FAIRLOT_UNKNOWN`, or `FAIRLOT_BUSY` while another thread is answering the offer.
+// Threads: direct, one at a time; shared or deferred, any number and with no lock. Never blocks.
 fairlot_status fairlot_offer_accept(struct fairlot_allocator *allocator,
                                     uint64_t offer,
                                     const struct fairlot_resources *const *parts,
@@ -1034,7 +1135,7 @@ fairlot_status fairlot_offer_accept(struct fairlot_allocator *allocator,
                                     struct fairlot_error *error);
 
 // Like `fairlot_offer_accept`, but skips each part that what remains of the offer lacks.
-// Threads: one at a time for each allocator.
+// Threads: one at a time, on a direct allocator only. Never blocks.
 fairlot_status fairlot_offer_accept_fitting(struct fairlot_allocator *allocator,
                                             uint64_t offer,
                                             const struct fairlot_resources *const *parts,
@@ -1046,8 +1147,8 @@ fairlot_status fairlot_offer_accept_fitting(struct fairlot_allocator *allocator,
                                             struct fairlot_error *error);
 
 // Gives an offer back. For `refuse_ns`, the framework is not offered those resources again under that role,
-// nor any part of them.
-// Threads: one at a time for each allocator.
+// nor any part of them. On a runtime it wins or loses as `fairlot_offer_accept` does.
+// Threads: direct, one at a time; shared or deferred, any number and with no lock. Never blocks.
 fairlot_status fairlot_offer_decline(struct fairlot_allocator *allocator,
                                      uint64_t offer,
                                      uint64_t refuse_ns,
@@ -1055,7 +1156,7 @@ fairlot_status fairlot_offer_decline(struct fairlot_allocator *allocator,
 
 // Describes an open offer in the caller's `holding`. Unless `resources` is null, all that is offered, ranges
 // and reservations included, replaces its contents.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_offer_get(struct fairlot_allocator *allocator,
                                  uint64_t offer,
                                  struct fairlot_holding *holding,
@@ -1063,15 +1164,15 @@ fairlot_status fairlot_offer_get(struct fairlot_allocator *allocator,
                                  struct fairlot_error *error);
 
 // Like `fairlot_offer_get`, for a lease.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_lease_get(struct fairlot_allocator *allocator,
                                  uint64_t lease,
                                  struct fairlot_holding *holding,
                                  struct fairlot_resources *resources,
                                  struct fairlot_error *error);
 
-// Ends a lease.
-// Threads: one at a time for each allocator.
+// Ends a lease. It fails with `FAIRLOT_UNKNOWN` if the lease was lost or released first.
+// Threads: direct, one at a time; shared or deferred, any number and with no lock. Never blocks.
 fairlot_status fairlot_lease_release(struct fairlot_allocator *allocator,
                                      uint64_t lease,
                                      struct fairlot_error *error);
@@ -1079,7 +1180,7 @@ fairlot_status fairlot_lease_release(struct fairlot_allocator *allocator,
 // Records work that is already running, as after a failover, rescinds the offers in its way, and gives the
 // lease. It may exceed the agent's total and any quota. The resources, which are copied, must be open to the
 // role, and no port or set item in them already leased.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_lease_adopt(struct fairlot_allocator *allocator,
                                    uint64_t framework,
                                    const char *role,
@@ -1089,7 +1190,7 @@ fairlot_status fairlot_lease_adopt(struct fairlot_allocator *allocator,
                                    struct fairlot_error *error);
 
 // Sets a role's weight, from 0.000001 to 1,000,000, at once and whether or not the role is in use.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_role_set_weight(struct fairlot_allocator *allocator,
                                        const char *role,
                                        double weight,
@@ -1097,7 +1198,7 @@ fairlot_status fairlot_role_set_weight(struct fairlot_allocator *allocator,
 
 // Replaces both a role's guarantee and its limit. Null means none. Fails with `FAIRLOT_CONFLICT` if the
 // guarantees in any subtree would then add up to more than a guarantee or a limit at its top.
-// Threads: one at a time for each allocator.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_role_set_quota(struct fairlot_allocator *allocator,
                                       const char *role,
                                       const struct fairlot_bounds *guarantee,
@@ -1105,14 +1206,14 @@ fairlot_status fairlot_role_set_quota(struct fairlot_allocator *allocator,
                                       struct fairlot_error *error);
 
 // Gives the id that offers carry for a role. A role has one while any framework is subscribed to it.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_role_find(struct fairlot_allocator *allocator,
                                  const char *path,
                                  uint64_t *role,
                                  struct fairlot_error *error);
 
 // Copies a role's path into the caller's buffer.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_role_get_path(struct fairlot_allocator *allocator,
                                      uint64_t role,
                                      char *buffer,
@@ -1122,7 +1223,7 @@ fairlot_status fairlot_role_get_path(struct fairlot_allocator *allocator,
 
 // Copies the path of every role that has a standing into the caller's buffer, in bytewise order and each
 // followed by a newline.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_role_list(struct fairlot_allocator *allocator,
                                  char *buffer,
                                  size_t capacity,
@@ -1131,11 +1232,187 @@ fairlot_status fairlot_role_list(struct fairlot_allocator *allocator,
 
 // Fills the caller's struct, for a role whose subtree has a framework, a weight, a quota or reserved
 // scalars.
-// Threads: one at a time for each allocator.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_role_get_standing(struct fairlot_allocator *allocator,
                                          const char *role,
                                          struct fairlot_role_standing *standing,
                                          struct fairlot_error *error);
+
+// Makes a runtime with no agents or frameworks, at time zero and with no thread. Null for either set of
+// options means its defaults. The caller frees it with `fairlot_runtime_free`.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_runtime_new(const struct fairlot_options *options,
+                                   const struct fairlot_runtime_options *runtime_options,
+                                   struct fairlot_runtime **runtime,
+                                   struct fairlot_error *error);
+
+// Shuts a runtime down and frees it. Its memory lasts until all that came from it is freed too. Null is
+// ignored.
+// Threads: any one, once no other call on the object is running or will begin. May block.
+void fairlot_runtime_free(struct fairlot_runtime *runtime);
+
+// Takes one turn at the time `now_ns`, which must not go back: enters answers and changes, runs a cycle,
+// fills the queues and publishes a snapshot. Fails with `FAIRLOT_CONFLICT` once the runtime is started.
+//
+// `deadline_ns` gets the time by which to pump again: `now_ns` if there is more to do at once, and
+// `UINT64_MAX` if nothing is due. An answer or a change can make it sooner, as the descriptor tells.
+// Threads: any number. May block.
+fairlot_status fairlot_runtime_pump(struct fairlot_runtime *runtime,
+                                    uint64_t now_ns,
+                                    uint64_t *deadline_ns,
+                                    struct fairlot_error *error);
+
+// Gives a descriptor for the host's own `poll` or `epoll` loop, which is readable when there is reason to
+// pump. Pumping resets it. It lasts until the runtime is freed; never read from it or close it. Fails with
+// `FAIRLOT_CONFLICT` once the runtime is started.
+// Threads: any number. May block.
+fairlot_status fairlot_runtime_get_descriptor(struct fairlot_runtime *runtime,
+                                              int *descriptor,
+                                              struct fairlot_error *error);
+
+// Starts the thread that takes a turn after every change or answer, at every deadline and at least once an
+// interval, and otherwise sleeps. From here on the clock runs by itself. A second start fails with
+// `FAIRLOT_CONFLICT`.
+// Threads: any number. May block.
+fairlot_status fairlot_runtime_start(struct fairlot_runtime *runtime, struct fairlot_error *error);
+
+// Honours the answers and changes so far, rescinds every open offer, ends the queues after their last events,
+// and waits for the thread. Other threads may be inside any call. Calling it again does nothing.
+// Threads: any number. May block.
+fairlot_status fairlot_runtime_shutdown(struct fairlot_runtime *runtime, struct fairlot_error *error);
+
+// Gives a shared allocator, which works whether or not anything drives the runtime. The caller frees it with
+// `fairlot_allocator_free`.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_runtime_open_allocator(struct fairlot_runtime *runtime,
+                                              struct fairlot_allocator **allocator,
+                                              struct fairlot_error *error);
+
+// Gives a deferred allocator on the same runtime, for one thread's changes. They are made in the order
+// queued, and each result takes up memory until it is waited for. The caller frees it with
+// `fairlot_allocator_free`.
+// Threads: any number, on a shared or deferred allocator only. Never blocks.
+fairlot_status fairlot_allocator_open_deferred(struct fairlot_allocator *allocator,
+                                               struct fairlot_allocator **deferred,
+                                               struct fairlot_error *error);
+
+// Takes the result of the oldest outstanding change into the caller's struct. The call succeeds even if the
+// change was refused, and fails with `FAIRLOT_UNKNOWN` if none is outstanding.
+//
+// If the change is not made yet, this thread takes the runtime's lock and makes all that are queued. If
+// others hold the lock for all of `timeout_ns`, it fails with `FAIRLOT_BUSY` and the change stays
+// outstanding.
+// Threads: one at a time, on a deferred allocator only. May block, for up to `timeout_ns`.
+fairlot_status fairlot_allocator_wait(struct fairlot_allocator *allocator,
+                                      uint64_t timeout_ns,
+                                      struct fairlot_result *result,
+                                      struct fairlot_error *error);
+
+// Opens a framework's queue. It is offered nothing until then. Fails with `FAIRLOT_CONFLICT` if its queue is
+// open already. The caller frees it with `fairlot_queue_free`.
+// Threads: any number, on a shared or deferred allocator only. May block.
+fairlot_status fairlot_queue_open(struct fairlot_allocator *allocator,
+                                  uint64_t framework,
+                                  struct fairlot_queue **queue,
+                                  struct fairlot_error *error);
+
+// Closes a queue and frees it. Null is ignored.
+// Threads: any one, once no other call on the object is running or will begin. Never blocks.
+void fairlot_queue_free(struct fairlot_queue *queue);
+
+// Moves up to `capacity` events, oldest first, into the caller's `events`. The others wait.
+//
+// If `events[i]` is a `FAIRLOT_EVENT_OFFER`, row `i` of `thousandths` is filled as by `fairlot_offer_poll`,
+// and all that is offered, ranges and reservations included, replaces the contents of `resources[i]`. Other
+// events leave theirs alone. `resources` is null, or `capacity` of the caller's objects, none of them null.
+//
+// An offer is delivered even if it has ended meanwhile. Answering it then fails, and its rescind follows.
+//
+// Fails with `FAIRLOT_CLOSED` once the queue is closed, or once the framework has been removed or the runtime
+// has shut down and the last event has been polled.
+// Threads: one at a time for each queue, and with no lock. Never blocks.
+fairlot_status fairlot_queue_poll(struct fairlot_queue *queue,
+                                  size_t kinds,
+                                  struct fairlot_event *events,
+                                  int64_t *thousandths,
+                                  struct fairlot_resources *const *resources,
+                                  size_t capacity,
+                                  size_t *count,
+                                  struct fairlot_error *error);
+
+// Waits until a poll would give an event or fail, and sets `ready` to 1, or to 0 if `timeout_ns` passes
+// first. Fails with `FAIRLOT_CLOSED` if the queue was closed before the call.
+// Threads: one at a time for each queue. May block, for up to `timeout_ns`.
+fairlot_status fairlot_queue_wait(struct fairlot_queue *queue,
+                                  uint64_t timeout_ns,
+                                  uint32_t *ready,
+                                  struct fairlot_error *error);
+
+// Gives a descriptor for the caller's own `poll` or `epoll` loop. It is readable whenever a poll would give an
+// event or fail, and now and then besides. Polling the queue empty resets it. It lasts until the queue is
+// freed; never read from it or close it.
+// Threads: one at a time for each queue. Never blocks.
+fairlot_status fairlot_queue_get_descriptor(struct fairlot_queue *queue,
+                                            int *descriptor,
+                                            struct fairlot_error *error);
+
+// Stops offers to the framework, has its open ones rescinded, and wakes a thread that waits on the queue. Its
+// leases stay. So do its events, for whoever opens its queue next. Calling it again does nothing.
+// Threads: any number, even while another is inside the queue. Never blocks.
+fairlot_status fairlot_queue_close(struct fairlot_queue *queue, struct fairlot_error *error);
+
+// Gives the snapshot of a recent turn, without holding the runtime up. The caller frees it with
+// `fairlot_snapshot_free`.
+// Threads: any number, on a shared or deferred allocator only. Blocks only while a turn swaps one pointer.
+fairlot_status fairlot_snapshot_take(struct fairlot_allocator *allocator,
+                                     struct fairlot_snapshot **snapshot,
+                                     struct fairlot_error *error);
+
+// Frees a snapshot. Null is ignored.
+// Threads: any one, once no other call on the object is running or will begin. Never blocks.
+void fairlot_snapshot_free(struct fairlot_snapshot *snapshot);
+
+// Gives the snapshot's moment, on the runtime's clock.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_snapshot_get_time(const struct fairlot_snapshot *snapshot,
+                                         uint64_t *time_ns,
+                                         struct fairlot_error *error);
+
+// Gives what `which`, a `FAIRLOT_COUNTER_` constant, has counted since the runtime was made.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_snapshot_get_counter(const struct fairlot_snapshot *snapshot,
+                                            uint32_t which,
+                                            uint64_t *value,
+                                            struct fairlot_error *error);
+
+// Fills the caller's struct with sums over the whole cluster.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_snapshot_get_cluster(const struct fairlot_snapshot *snapshot,
+                                            struct fairlot_cluster_standing *standing,
+                                            struct fairlot_error *error);
+
+// Like `fairlot_role_list`, as of the snapshot.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_snapshot_list_roles(const struct fairlot_snapshot *snapshot,
+                                           char *buffer,
+                                           size_t capacity,
+                                           size_t *length,
+                                           struct fairlot_error *error);
+
+// Like `fairlot_role_get_standing`, as of the snapshot.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_snapshot_get_role(const struct fairlot_snapshot *snapshot,
+                                         const char *role,
+                                         struct fairlot_role_standing *standing,
+                                         struct fairlot_error *error);
+
+// Copies the share of every framework in each of its roles into the caller's buffer.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_snapshot_list_shares(const struct fairlot_snapshot *snapshot,
+                                            struct fairlot_share *buffer,
+                                            size_t capacity,
+                                            size_t *count,
+                                            struct fairlot_error *error);
 
 #ifdef __cplusplus
 }  // extern "C"

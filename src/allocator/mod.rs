@@ -18,6 +18,7 @@ pub use change::{Change, Effect};
 pub use config::Config;
 use engine::Engine;
 pub(crate) use engine::Gate;
+pub(crate) use engine::nanoseconds;
 pub use event::Event;
 pub(crate) use leases::{Lacking, check_not_empty, first_shortfall};
 pub use standing::{

@@ -44,7 +44,7 @@ unsafe fn standing_of(allocator: *mut fairlot_allocator, agent: u64) -> Result<A
 
 /// Adds an active agent with a copy of `total`, and gives its id. `attributes` is null, or a text such as
 /// `rack:r1;os:debian`.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_add(
     allocator: *mut fairlot_allocator,
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn fairlot_agent_add(
 
 /// Replaces an agent's total, reservations included. Unless all that is held still fits, its offers are
 /// rescinded. Leases stay, and while they do not fit, the agent has nothing free.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_update(
     allocator: *mut fairlot_allocator,
@@ -87,7 +87,7 @@ pub unsafe extern "C" fn fairlot_agent_update(
 }
 
 /// Replaces an agent's attributes. Null means none.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_set_attributes(
     allocator: *mut fairlot_allocator,
@@ -107,7 +107,7 @@ pub unsafe extern "C" fn fairlot_agent_set_attributes(
 }
 
 /// Rescinds an agent's offers, ends its leases and forgets it.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_remove(
     allocator: *mut fairlot_allocator,
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn fairlot_agent_remove(
 }
 
 /// With 0, rescinds an agent's offers and stops new ones; its leases stay. With 1, it is offered again.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_set_active(
     allocator: *mut fairlot_allocator,
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn fairlot_agent_set_active(
 }
 
 /// Turns free unreserved resources into `reserved`, every part of which names a role.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_reserve(
     allocator: *mut fairlot_allocator,
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn fairlot_agent_reserve(
 }
 
 /// Turns the free resources `reserved` into unreserved ones.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_unreserve(
     allocator: *mut fairlot_allocator,
@@ -175,7 +175,7 @@ pub unsafe extern "C" fn fairlot_agent_unreserve(
 }
 
 /// Gives the agent with this name, or fails with `FAIRLOT_UNKNOWN`.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_find(
     allocator: *mut fairlot_allocator,
@@ -192,7 +192,7 @@ pub unsafe extern "C" fn fairlot_agent_find(
 }
 
 /// Copies an agent's name into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_get_name(
     allocator: *mut fairlot_allocator,
@@ -211,7 +211,7 @@ pub unsafe extern "C" fn fairlot_agent_get_name(
 }
 
 /// Copies the ids of all agents, in no particular order, into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_list(
     allocator: *mut fairlot_allocator,
@@ -230,7 +230,7 @@ pub unsafe extern "C" fn fairlot_agent_list(
 }
 
 /// Fills the caller's struct. This and the next four calls take time in proportion to the agent's holdings.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_get_standing(
     allocator: *mut fairlot_allocator,
@@ -253,7 +253,7 @@ pub unsafe extern "C" fn fairlot_agent_get_standing(
 }
 
 /// Replaces the contents of the caller's `resources` with what `which`, a `FAIRLOT_AGENT_` constant, selects.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_get_resources(
     allocator: *mut fairlot_allocator,
@@ -279,7 +279,7 @@ pub unsafe extern "C" fn fairlot_agent_get_resources(
 }
 
 /// Writes an agent's attributes, sorted by name, into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_get_attributes(
     allocator: *mut fairlot_allocator,
@@ -298,7 +298,7 @@ pub unsafe extern "C" fn fairlot_agent_get_attributes(
 }
 
 /// Copies the ids of an agent's open offers, oldest first, into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_list_offers(
     allocator: *mut fairlot_allocator,
@@ -317,7 +317,7 @@ pub unsafe extern "C" fn fairlot_agent_list_offers(
 }
 
 /// Copies the ids of an agent's leases, oldest first, into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_agent_list_leases(
     allocator: *mut fairlot_allocator,

@@ -10,9 +10,12 @@ use super::guard::{fairlot_error, fairlot_status, guard};
 use super::holding::OfferQueue;
 use super::output::{free, give, give_new};
 use super::resources::fairlot_scalars;
-use crate::error::ensure;
-use crate::runtime::Exclusive;
-use crate::{Allocator, Catalogue, Change, Config, Effect, Event, Fairness, LeaseId, Result};
+use crate::allocator::nanoseconds;
+use crate::error::{ensure, error};
+use crate::runtime::{Exclusive, Handle, Pending};
+use crate::{
+    Allocator, Catalogue, Change, ClusterStanding, Config, Effect, Error, Event, Fairness, LeaseId, Result,
+};
 
 /// A role's share is its unreserved holdings over the unreserved total.
 pub const FAIRLOT_FAIRNESS_UNRESERVED: u32 = 0;
@@ -33,7 +36,8 @@ pub struct fairlot_options {
     pub exclude: *const *const c_char,
     /// How many names `exclude` has.
     pub exclude_count: usize,
-    /// The age at which an unanswered offer is rescinded, or 0 for never.
+    /// The age at which an unanswered offer is rescinded, or `UINT64_MAX` for never. 0 means never to a
+    /// direct allocator, and 60 s to a runtime.
     pub offer_timeout_ns: u64,
     /// What each cycle draws its order of agents from, if `shuffle` is 1.
     pub shuffle_seed: u64,
@@ -43,7 +47,11 @@ pub struct fairlot_options {
     pub unused: u32,
 }
 
-unsafe fn config(options: *const fairlot_options) -> Result<Config> {
+/// Null means the defaults.
+pub(super) unsafe fn config(options: *const fairlot_options) -> Result<Config> {
+    if options.is_null() {
+        return Ok(Config::default());
+    }
     // SAFETY: the caller keeps the pointer rules, and any bytes make valid options.
     unsafe {
         let options = args::sized(options, "options")?;
@@ -63,10 +71,18 @@ unsafe fn config(options: *const fairlot_options) -> Result<Config> {
     }
 }
 
-/// A handle that decides who is offered what, and keeps the books. It has no threads, clock or I/O: the same
-/// calls give the same answers on every machine.
+/// A handle that decides who is offered what, and keeps the books. It is direct, shared or deferred, as the
+/// top of this header explains.
 #[derive(Clone)]
-pub struct fairlot_allocator(Arc<Exclusive<Direct>>);
+pub struct fairlot_allocator(pub(super) Route);
+
+#[derive(Clone)]
+pub(super) enum Route {
+    Direct(Arc<Exclusive<Direct>>),
+    Shared(Handle),
+    /// With the changes whose results the host has yet to take, oldest first.
+    Deferred(Handle, Arc<Exclusive<VecDeque<Pending>>>),
+}
 
 /// An allocator that the host drives itself, with what the host has yet to collect.
 #[derive(Default)]
@@ -78,31 +94,69 @@ pub(super) struct Direct {
     pub leases: Vec<LeaseId>,
 }
 
-/// The four ways in. No export reaches the allocator by any other.
+/// The ways in. No export reaches the allocator by any other.
 impl fairlot_allocator {
-    /// Changes the cluster, and queues the events of that.
+    /// Changes the cluster, and queues the events of that. A deferred change has no effect yet.
     pub(super) fn apply(&self, change: Change) -> Result<Effect> {
-        self.0.enter(|direct| {
-            let mut effect = direct.allocator.apply(&change)?;
-            direct.events.extend(effect.events.drain(..));
-            Ok(effect)
-        })
+        match &self.0 {
+            Route::Direct(direct) => direct.enter(|direct| {
+                let mut effect = direct.allocator.apply(&change)?;
+                direct.events.extend(effect.events.drain(..));
+                Ok(effect)
+            }),
+            Route::Shared(runtime) => runtime.apply(&change),
+            Route::Deferred(runtime, outstanding) => outstanding.enter(|outstanding| {
+                outstanding.push_back(runtime.submit(change));
+                Ok(Effect::default())
+            }),
+        }
     }
 
     #[inline]
     pub(super) fn query<T>(&self, read: impl FnOnce(&Allocator) -> Result<T>) -> Result<T> {
-        self.0.enter(|direct| read(&direct.allocator))
+        match self.runtime() {
+            None => self.drive(|direct| read(&direct.allocator)),
+            Some(runtime) => runtime.inspect(read)?,
+        }
     }
 
     pub(super) fn register<T>(&self, work: impl FnOnce(&mut Catalogue) -> Result<T>) -> Result<T> {
-        self.0.enter(|direct| direct.allocator.register(work))
+        match self.runtime() {
+            None => self.drive(|direct| direct.allocator.register(work)),
+            Some(runtime) => runtime.register(work),
+        }
     }
 
-    /// Cycles, polling, answers and time.
+    /// Cycles, polling, answers and time, on a direct allocator.
     #[inline(always)]
     pub(super) fn drive<T>(&self, work: impl FnOnce(&mut Direct) -> Result<T>) -> Result<T> {
-        self.0.enter(work)
+        match &self.0 {
+            Route::Direct(direct) => direct.enter(work),
+            _ => Err(not_direct()),
+        }
     }
+
+    /// The runtime behind a shared or deferred allocator.
+    #[inline(always)]
+    pub(super) fn runtime(&self) -> Option<&Handle> {
+        match &self.0 {
+            Route::Direct(_) => None,
+            Route::Shared(runtime) | Route::Deferred(runtime, _) => Some(runtime),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn not_direct() -> Error {
+    error!(Invalid, "this call needs a direct allocator, and `allocator` belongs to a runtime")
+}
+
+/// The runtime behind an allocator, for a call that needs one.
+pub(super) unsafe fn runtime_of<'a>(allocator: *mut fairlot_allocator) -> Result<&'a Handle> {
+    // SAFETY: the caller keeps the pointer rules.
+    let runtime = unsafe { handle(allocator) }?.runtime();
+    runtime.ok_or_else(|| error!(Invalid, "this call needs a runtime, and `allocator` is direct"))
 }
 
 #[inline]
@@ -140,9 +194,24 @@ pub struct fairlot_cluster_standing {
     pub surplus: fairlot_scalars,
 }
 
-/// Makes an allocator with no agents or frameworks, at time zero. Null `options` mean the defaults. The
-/// caller frees it with `fairlot_allocator_free`.
-/// Threads: any number.
+impl From<&ClusterStanding> for fairlot_cluster_standing {
+    fn from(cluster: &ClusterStanding) -> Self {
+        Self {
+            agents: cluster.agents as u64,
+            frameworks: cluster.frameworks as u64,
+            holdings: cluster.holdings as u64,
+            total: cluster.total.into(),
+            unreserved: cluster.unreserved.into(),
+            free: cluster.free.into(),
+            surplus: cluster.surplus.into(),
+        }
+    }
+}
+
+/// Makes a direct allocator with no agents or frameworks, at time zero. It has no threads, clock or I/O: the
+/// same calls give the same answers on every machine. Null `options` mean the defaults. The caller frees it
+/// with `fairlot_allocator_free`.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_new(
     options: *const fairlot_options,
@@ -152,15 +221,15 @@ pub unsafe extern "C" fn fairlot_allocator_new(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give_new(allocator, "allocator", error, || {
-            let allocator =
-                Allocator::new(&optional(options, |options| config(options))?.unwrap_or_default())?;
-            Ok(fairlot_allocator(Arc::new(Exclusive::new(Direct { allocator, ..Direct::default() }))))
+            let direct = Direct { allocator: Allocator::new(&config(options)?)?, ..Direct::default() };
+            Ok(fairlot_allocator(Route::Direct(Arc::new(Exclusive::new(direct)))))
         })
     }
 }
 
-/// Frees an allocator, with its offers, leases and events. Null is ignored.
-/// Threads: any one, once no other call on the object is running or will begin.
+/// Frees a direct allocator with its offers, leases and events. Of any other it frees only the handle, and
+/// changes that were deferred are still made. Null is ignored.
+/// Threads: any one, once no other call on the object is running or will begin. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_free(allocator: *mut fairlot_allocator) {
     // SAFETY: the caller keeps the pointer rules.
@@ -168,7 +237,7 @@ pub unsafe extern "C" fn fairlot_allocator_free(allocator: *mut fairlot_allocato
 }
 
 /// Moves the clock forward, which ends the filters and rescinds the offers that are due.
-/// Threads: one at a time for each allocator.
+/// Threads: one at a time, on a direct allocator only. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_set_time(
     allocator: *mut fairlot_allocator,
@@ -186,8 +255,8 @@ pub unsafe extern "C" fn fairlot_allocator_set_time(
     }
 }
 
-/// Gives the time last set.
-/// Threads: one at a time for each allocator.
+/// Gives the time last set, or that of the runtime's clock.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_get_time(
     allocator: *mut fairlot_allocator,
@@ -197,13 +266,13 @@ pub unsafe extern "C" fn fairlot_allocator_get_time(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give(now_ns, "now_ns", error, || {
-            handle(allocator)?.query(|allocator| Ok(allocator.time().as_nanos() as u64))
+            handle(allocator)?.query(|allocator| Ok(nanoseconds(allocator.time())))
         })
     }
 }
 
 /// Gives the time at which the next filter ends or offer expires, or `UINT64_MAX` if none will.
-/// Threads: one at a time for each allocator.
+/// Threads: one at a time, on a direct allocator only. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_get_next_deadline(
     allocator: *mut fairlot_allocator,
@@ -214,13 +283,13 @@ pub unsafe extern "C" fn fairlot_allocator_get_next_deadline(
     unsafe {
         give(deadline_ns, "deadline_ns", error, || {
             let deadline = handle(allocator)?.drive(|direct| Ok(direct.allocator.next_deadline()))?;
-            Ok(deadline.map_or(u64::MAX, |deadline| deadline.as_nanos() as u64))
+            Ok(deadline.map_or(u64::MAX, nanoseconds))
         })
     }
 }
 
 /// Fills the caller's struct with sums over the whole cluster.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_get_standing(
     allocator: *mut fairlot_allocator,
@@ -230,22 +299,13 @@ pub unsafe extern "C" fn fairlot_allocator_get_standing(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give(standing, "standing", error, || {
-            let cluster = handle(allocator)?.query(|allocator| Ok(allocator.cluster_standing()))?;
-            Ok(fairlot_cluster_standing {
-                agents: cluster.agents as u64,
-                frameworks: cluster.frameworks as u64,
-                holdings: cluster.holdings as u64,
-                total: cluster.total.into(),
-                unreserved: cluster.unreserved.into(),
-                free: cluster.free.into(),
-                surplus: cluster.surplus.into(),
-            })
+            handle(allocator)?.query(|allocator| Ok((&allocator.cluster_standing()).into()))
         })
     }
 }
 
 /// Recomputes every sum from the agents and holdings, and fails with `FAIRLOT_CORRUPT` if one differs.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_audit(
     allocator: *mut fairlot_allocator,

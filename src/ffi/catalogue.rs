@@ -110,8 +110,20 @@ unsafe fn enter<T>(
     }
 }
 
+/// Like [`enter`], for what still works once a runtime has shut down.
+unsafe fn consult<T>(
+    catalogue: *mut fairlot_catalogue,
+    read: impl FnOnce(&Catalogue) -> Result<T>,
+) -> Result<T> {
+    // SAFETY: the caller keeps the pointer rules.
+    match &unsafe { object(catalogue, "catalogue") }?.0 {
+        Home::Own(catalogue) => catalogue.enter(|catalogue| read(catalogue)),
+        Home::Allocator(allocator) => allocator.query(|allocator| read(allocator.catalogue())),
+    }
+}
+
 /// Makes an empty catalogue for use without an allocator. The caller frees it with `fairlot_catalogue_free`.
-/// Threads: any number.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_catalogue_new(
     catalogue: *mut *mut fairlot_catalogue,
@@ -126,7 +138,7 @@ pub unsafe extern "C" fn fairlot_catalogue_new(
 /// Gives a handle on an allocator's own catalogue, with which all resources for that allocator must be made.
 /// The caller frees it with `fairlot_catalogue_free`, before or after the allocator, whose memory lasts until
 /// both are freed. A call on it counts as a call on the allocator.
-/// Threads: any number.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_open_catalogue(
     allocator: *mut fairlot_allocator,
@@ -142,7 +154,7 @@ pub unsafe extern "C" fn fairlot_allocator_open_catalogue(
 }
 
 /// Frees a catalogue. Null is ignored.
-/// Threads: any one, once no other call on the object is running or will begin.
+/// Threads: any one, once no other call on the object is running or will begin. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_catalogue_free(catalogue: *mut fairlot_catalogue) {
     // SAFETY: the caller keeps the pointer rules.
@@ -150,7 +162,7 @@ pub unsafe extern "C" fn fairlot_catalogue_free(catalogue: *mut fairlot_catalogu
 }
 
 /// Finds or registers a kind. `kind_type` is a `FAIRLOT_TYPE_` constant, and a name keeps one type.
-/// Threads: one at a time for each catalogue.
+/// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_catalogue_register(
     catalogue: *mut fairlot_catalogue,
@@ -175,7 +187,7 @@ pub unsafe extern "C" fn fairlot_catalogue_register(
 }
 
 /// Gives the kind with this name, or fails with `FAIRLOT_UNKNOWN`.
-/// Threads: one at a time for each catalogue.
+/// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_catalogue_find(
     catalogue: *mut fairlot_catalogue,
@@ -187,14 +199,14 @@ pub unsafe extern "C" fn fairlot_catalogue_find(
     unsafe {
         give(kind, "kind", error, || {
             let name = args::word(name, "name")?;
-            let found = enter(catalogue, |catalogue| Ok(catalogue.find(name)))?;
+            let found = consult(catalogue, |catalogue| Ok(catalogue.find(name)))?;
             Ok(encode(found.ok_or_else(|| error!(Unknown, "no kind is named {}", Quoted(name)))?))
         })
     }
 }
 
 /// Copies a kind's name into the caller's buffer.
-/// Threads: one at a time for each catalogue.
+/// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_catalogue_get_name(
     catalogue: *mut fairlot_catalogue,
@@ -207,7 +219,7 @@ pub unsafe extern "C" fn fairlot_catalogue_get_name(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give_text(buffer, capacity, length, error, || {
-            let name = enter(catalogue, |catalogue| Ok(catalogue.name(decode(kind)?).map(String::from)))?;
+            let name = consult(catalogue, |catalogue| Ok(catalogue.name(decode(kind)?).map(String::from)))?;
             name.ok_or_else(|| error!(Unknown, "the kind {kind} is not in this catalogue"))
         })
     }
@@ -215,7 +227,7 @@ pub unsafe extern "C" fn fairlot_catalogue_get_name(
 
 /// Reads a text such as `cpus:4;cpus(web):2;ports:[80-90];devices:{sda}` and registers its kinds. The caller
 /// frees the result with `fairlot_resources_free`.
-/// Threads: one at a time for each catalogue.
+/// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_catalogue_parse(
     catalogue: *mut fairlot_catalogue,
@@ -232,7 +244,7 @@ pub unsafe extern "C" fn fairlot_catalogue_parse(
 }
 
 /// Reads unreserved scalars into the caller's struct. `cpus:0` is a bound, and a kind left out has none.
-/// Threads: one at a time for each catalogue.
+/// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_catalogue_parse_bounds(
     catalogue: *mut fairlot_catalogue,
@@ -250,7 +262,7 @@ pub unsafe extern "C" fn fairlot_catalogue_parse_bounds(
 }
 
 /// Writes the text form, sorted by name and then by role, into the caller's buffer.
-/// Threads: one at a time for each catalogue.
+/// Threads: on a runtime's catalogue, any number and may block; on others, one at a time and never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_catalogue_print(
     catalogue: *mut fairlot_catalogue,
@@ -264,7 +276,7 @@ pub unsafe extern "C" fn fairlot_catalogue_print(
     unsafe {
         give_text(buffer, capacity, length, error, || {
             let resources = fairlot_resources::read(resources, "resources")?;
-            enter(catalogue, |catalogue| {
+            consult(catalogue, |catalogue| {
                 resources.check_kinds(catalogue).map(|()| catalogue.display(resources).to_string())
             })
         })

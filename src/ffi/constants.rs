@@ -4,7 +4,7 @@
 use crate::{drf, limits};
 
 /// The version of this header. It rises when something is added; nothing is changed or removed.
-pub const FAIRLOT_ABI_VERSION: u32 = 1;
+pub const FAIRLOT_ABI_VERSION: u32 = 2;
 /// The id of nothing. No object has it.
 pub const FAIRLOT_NO_ID: u64 = 0;
 /// Kinds of each type in one catalogue, and kinds in one sorter or sort.
@@ -19,6 +19,8 @@ pub const FAIRLOT_MAX_ROLES: usize = 1_000_000;
 pub const FAIRLOT_MAX_HOLDINGS: usize = 16_000_000;
 /// Refusal filters in force.
 pub const FAIRLOT_MAX_FILTERS: usize = 16_000_000;
+/// Events in one framework's queue. Any more wait in the runtime.
+pub const FAIRLOT_MAX_QUEUE_CAPACITY: usize = 1_048_576;
 /// Components in a role's path.
 pub const FAIRLOT_MAX_ROLE_DEPTH: usize = 16;
 /// Alternatives in a minimum offer.
@@ -41,6 +43,7 @@ const _: () = {
     assert!(FAIRLOT_MAX_ROLES == limits::ROLES);
     assert!(FAIRLOT_MAX_HOLDINGS == limits::HOLDINGS);
     assert!(FAIRLOT_MAX_FILTERS == limits::FILTERS);
+    assert!(FAIRLOT_MAX_QUEUE_CAPACITY == limits::QUEUE_CAPACITY);
     assert!(FAIRLOT_MAX_ROLE_DEPTH == limits::ROLE_DEPTH);
     assert!(FAIRLOT_MAX_MIN_OFFER_ALTERNATIVES == limits::MIN_OFFER_ALTERNATIVES);
     assert!(FAIRLOT_MAX_NAME_BYTES == limits::NAME_BYTES);
@@ -49,7 +52,7 @@ const _: () = {
 };
 
 /// The library's version, which suits a program if it is at least that program's `FAIRLOT_ABI_VERSION`.
-/// Threads: any number.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub extern "C" fn fairlot_abi_version() -> u32 {
     FAIRLOT_ABI_VERSION

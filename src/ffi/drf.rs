@@ -18,7 +18,7 @@ use crate::{Result, Weight};
 /// the largest `held / total` over the kinds whose total is not zero, divided by the weight. Shares are
 /// compared exactly; ties go to fewer charges, then to the lower index. `weights` and `charges` have one
 /// entry for each client, or are null for all 1 and all 0. `order` is the caller's, and may overlap no input.
-/// Threads: any number.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_drf_sort(
     totals: *const i64,
@@ -64,7 +64,7 @@ unsafe fn enter<T>(sorter: *mut fairlot_sorter, work: impl FnOnce(&mut Sorter) -
 
 /// Makes a sorter for 1 to 16 kinds, with no clients and totals of zero. The caller frees it with
 /// `fairlot_sorter_free`.
-/// Threads: any number.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_new(
     kinds: usize,
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn fairlot_sorter_new(
 }
 
 /// Frees a sorter. Null is ignored.
-/// Threads: any one, once no other call on the object is running or will begin.
+/// Threads: any one, once no other call on the object is running or will begin. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_free(sorter: *mut fairlot_sorter) {
     // SAFETY: the caller keeps the pointer rules.
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn fairlot_sorter_free(sorter: *mut fairlot_sorter) {
 }
 
 /// Replaces what shares are fractions of. A total of zero excludes its kind from shares.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_set_totals(
     sorter: *mut fairlot_sorter,
@@ -99,7 +99,7 @@ pub unsafe extern "C" fn fairlot_sorter_set_totals(
 }
 
 /// Sets the weight of a path, from 0.000001 to 1,000,000, whether or not it has clients.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_set_weight(
     sorter: *mut fairlot_sorter,
@@ -114,7 +114,7 @@ pub unsafe extern "C" fn fairlot_sorter_set_weight(
 }
 
 /// Adds an active client with a path such as `eng/ci`, and gives its id.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_add(
     sorter: *mut fairlot_sorter,
@@ -129,7 +129,7 @@ pub unsafe extern "C" fn fairlot_sorter_add(
 }
 
 /// Removes a client, and with it what it holds.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_remove(
     sorter: *mut fairlot_sorter,
@@ -141,7 +141,7 @@ pub unsafe extern "C" fn fairlot_sorter_remove(
 }
 
 /// With 0, leaves a client out of the order; what it holds still counts for its ancestors. 1 undoes that.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_set_active(
     sorter: *mut fairlot_sorter,
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn fairlot_sorter_set_active(
 }
 
 /// Records one allocation to a client.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_charge(
     sorter: *mut fairlot_sorter,
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn fairlot_sorter_charge(
 }
 
 /// Records that a client gave something back. Its count of charges stays.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_credit(
     sorter: *mut fairlot_sorter,
@@ -200,7 +200,7 @@ pub unsafe extern "C" fn fairlot_sorter_credit(
 }
 
 /// Gives the first active client in the order, or `FAIRLOT_NO_ID` if none is active.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_get_poorest(
     sorter: *mut fairlot_sorter,
@@ -217,7 +217,7 @@ pub unsafe extern "C" fn fairlot_sorter_get_poorest(
 
 /// Charges the first active client in the order, and gives its id. Fails with `FAIRLOT_UNKNOWN` if none is
 /// active.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_charge_poorest(
     sorter: *mut fairlot_sorter,
@@ -239,7 +239,7 @@ pub unsafe extern "C" fn fairlot_sorter_charge_poorest(
 }
 
 /// Copies the ids of all active clients, poorest first, into the caller's buffer.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_list_order(
     sorter: *mut fairlot_sorter,
@@ -257,7 +257,7 @@ pub unsafe extern "C" fn fairlot_sorter_list_order(
 }
 
 /// Gives the client with this path, or fails with `FAIRLOT_UNKNOWN`.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_find(
     sorter: *mut fairlot_sorter,
@@ -276,7 +276,7 @@ pub unsafe extern "C" fn fairlot_sorter_find(
 }
 
 /// Copies a client's path into the caller's buffer.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_get_path(
     sorter: *mut fairlot_sorter,
@@ -295,7 +295,7 @@ pub unsafe extern "C" fn fairlot_sorter_get_path(
 }
 
 /// Copies what a client holds itself, apart from its descendants, into the caller's buffer.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_get_held(
     sorter: *mut fairlot_sorter,
@@ -314,7 +314,7 @@ pub unsafe extern "C" fn fairlot_sorter_get_held(
 }
 
 /// Gives the dominant share of a client's subtree over its weight, rounded for display.
-/// Threads: one at a time for each sorter.
+/// Threads: one at a time for each sorter. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_sorter_get_share(
     sorter: *mut fairlot_sorter,

@@ -2,13 +2,21 @@
 
 use super::allocator::{fairlot_allocator, handle};
 use super::guard::{fairlot_error, fairlot_status};
+use super::holding::flags;
 use super::output::{Buffer, give};
-use crate::Event;
+use crate::runtime::Notice;
+use crate::{AgentId, Event, FrameworkId};
 
 /// An offer was withdrawn before it was answered. The subject is the offer.
 pub const FAIRLOT_EVENT_RESCINDED: u32 = 1;
 /// A lease ended because its agent or its framework was removed. The subject is the lease.
 pub const FAIRLOT_EVENT_LOST: u32 = 2;
+/// A runtime made an offer, which is the subject. `flags` has its `FAIRLOT_HOLDING_` bits, and `details[0]` is
+/// its role's id.
+pub const FAIRLOT_EVENT_OFFER: u32 = 3;
+/// A part of an accept on a runtime became a lease, which is the subject. `details[0]` is the offer, and
+/// `details[1]` the index of the part, or 0 for a whole offer.
+pub const FAIRLOT_EVENT_LEASE: u32 = 4;
 
 /// News for a framework, which the host passes on. The ids in it may already be stale.
 #[repr(C)]
@@ -28,21 +36,46 @@ pub struct fairlot_event {
     pub details: [u64; 4],
 }
 
+impl fairlot_event {
+    #[inline]
+    fn new(kind: u32, subject: u64, framework: FrameworkId, agent: AgentId) -> Self {
+        Self { kind, flags: 0, subject, framework: framework.raw(), agent: agent.raw(), details: [0; 4] }
+    }
+
+    /// A notice from the queue of `framework`.
+    #[inline]
+    pub(super) fn from_notice(notice: &Notice, framework: FrameworkId) -> Self {
+        match *notice {
+            Notice::Offer(ref offer) => Self {
+                flags: flags(&offer.resources) as u32,
+                details: [offer.role_id.raw(), 0, 0, 0],
+                ..Self::new(FAIRLOT_EVENT_OFFER, offer.id.raw(), framework, offer.agent)
+            },
+            Notice::Lease { lease, offer, part, agent } => Self {
+                details: [offer.raw(), part as u64, 0, 0],
+                ..Self::new(FAIRLOT_EVENT_LEASE, lease.raw(), framework, agent)
+            },
+            Notice::Event(event) => event.into(),
+        }
+    }
+}
+
 impl From<Event> for fairlot_event {
     fn from(event: Event) -> Self {
-        let (kind, subject, framework, agent) = match event {
+        match event {
             Event::Rescinded { offer, framework, agent } => {
-                (FAIRLOT_EVENT_RESCINDED, offer.raw(), framework, agent)
+                Self::new(FAIRLOT_EVENT_RESCINDED, offer.raw(), framework, agent)
             }
-            Event::Lost { lease, framework, agent } => (FAIRLOT_EVENT_LOST, lease.raw(), framework, agent),
-        };
-        Self { kind, flags: 0, subject, framework: framework.raw(), agent: agent.raw(), details: [0; 4] }
+            Event::Lost { lease, framework, agent } => {
+                Self::new(FAIRLOT_EVENT_LOST, lease.raw(), framework, agent)
+            }
+        }
     }
 }
 
 /// Moves up to `capacity` events, oldest first, into the caller's buffer. The others wait, and take up memory
 /// until they are polled. Changes to the cluster and the passing of time queue events.
-/// Threads: one at a time for each allocator.
+/// Threads: one at a time, on a direct allocator only. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_event_poll(
     allocator: *mut fairlot_allocator,

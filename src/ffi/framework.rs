@@ -64,7 +64,7 @@ unsafe fn standing_of(allocator: *mut fairlot_allocator, framework: u64) -> Resu
 
 /// Adds an active framework, subscribed to one or more roles, and gives its id. `takes_offers` is 1 for a
 /// framework that lives on offers, and 0 for one that is to get none.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_add(
     allocator: *mut fairlot_allocator,
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn fairlot_framework_add(
 }
 
 /// Rescinds a framework's offers, ends its leases and forgets it.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_remove(
     allocator: *mut fairlot_allocator,
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn fairlot_framework_remove(
 
 /// With 0, rescinds a framework's offers, stops new ones and drops its filters; its leases stay. With 1, it
 /// gets offers again wherever it is not suppressed.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_set_active(
     allocator: *mut fairlot_allocator,
@@ -124,7 +124,7 @@ pub unsafe extern "C" fn fairlot_framework_set_active(
 }
 
 /// Says with 1 or 0 whether a framework lives on offers. Reviving does not change this.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_set_takes_offers(
     allocator: *mut fairlot_allocator,
@@ -142,7 +142,7 @@ pub unsafe extern "C" fn fairlot_framework_set_takes_offers(
 }
 
 /// Stops new offers to a framework under one role, or under all if `role` is null.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_suppress(
     allocator: *mut fairlot_allocator,
@@ -162,7 +162,7 @@ pub unsafe extern "C" fn fairlot_framework_suppress(
 }
 
 /// Undoes suppression and drops the framework's filters, under one role, or under all if `role` is null.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_revive(
     allocator: *mut fairlot_allocator,
@@ -182,7 +182,7 @@ pub unsafe extern "C" fn fairlot_framework_revive(
 }
 
 /// Gives the framework with this name, or fails with `FAIRLOT_UNKNOWN`.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_find(
     allocator: *mut fairlot_allocator,
@@ -200,7 +200,7 @@ pub unsafe extern "C" fn fairlot_framework_find(
 }
 
 /// Copies a framework's name into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_get_name(
     allocator: *mut fairlot_allocator,
@@ -220,7 +220,7 @@ pub unsafe extern "C" fn fairlot_framework_get_name(
 }
 
 /// Copies the ids of all frameworks, in no particular order, into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_list(
     allocator: *mut fairlot_allocator,
@@ -240,7 +240,7 @@ pub unsafe extern "C" fn fairlot_framework_list(
 
 /// Fills the caller's struct. This and the next three calls take time in proportion to the framework's
 /// holdings and filters.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_get_standing(
     allocator: *mut fairlot_allocator,
@@ -263,7 +263,7 @@ pub unsafe extern "C" fn fairlot_framework_get_standing(
 }
 
 /// Copies a framework's standing in each of its roles, in order of path, into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_list_subscriptions(
     allocator: *mut fairlot_allocator,
@@ -286,7 +286,7 @@ pub unsafe extern "C" fn fairlot_framework_list_subscriptions(
 }
 
 /// Copies the ids of a framework's open offers, oldest first, into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_list_offers(
     allocator: *mut fairlot_allocator,
@@ -305,7 +305,7 @@ pub unsafe extern "C" fn fairlot_framework_list_offers(
 }
 
 /// Copies the ids of a framework's leases, oldest first, into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_list_leases(
     allocator: *mut fairlot_allocator,

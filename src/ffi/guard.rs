@@ -25,11 +25,11 @@ pub const FAIRLOT_LIMIT: fairlot_status = 5;
 pub const FAIRLOT_BUFFER_TOO_SMALL: fairlot_status = 6;
 /// The audit found that the books disagree, which is a bug in Fairlot.
 pub const FAIRLOT_CORRUPT: fairlot_status = 7;
-/// Another thread is inside the handle. The call may be tried again.
+/// Another thread is inside the handle, or is answering the same offer. The call may be tried again.
 pub const FAIRLOT_BUSY: fairlot_status = 8;
 /// A bug in Fairlot stopped this call, or an earlier one on the handle, which can now only be freed.
 pub const FAIRLOT_PANICKED: fairlot_status = 9;
-/// The queue is closed, or the runtime has shut down.
+/// The queue is closed or has ended, or the runtime has shut down.
 pub const FAIRLOT_CLOSED: fairlot_status = 10;
 
 /// The size of an error's message, with its NUL.
@@ -76,7 +76,7 @@ pub(super) unsafe fn guard(error: *mut fairlot_error, body: impl FnOnce() -> Res
 #[inline(never)]
 unsafe fn report(failure: Result<Error, Box<dyn Any + Send>>, error: *mut fairlot_error) -> fairlot_status {
     let detail = match failure {
-        Ok(cause) => fairlot_error::new(status(cause.kind()), cause.message()),
+        Ok(cause) => cause.into(),
         Err(panic) => {
             let cause = panic.downcast_ref::<String>().map(String::as_str);
             let cause = cause.or_else(|| panic.downcast_ref().copied()).unwrap_or("no cause given");
@@ -91,8 +91,14 @@ unsafe fn report(failure: Result<Error, Box<dyn Any + Send>>, error: *mut fairlo
     code
 }
 
+impl From<Error> for fairlot_error {
+    fn from(cause: Error) -> Self {
+        Self::new(status(cause.kind()), cause.message())
+    }
+}
+
 impl fairlot_error {
-    fn new(code: fairlot_status, text: &str) -> Self {
+    pub(super) fn new(code: fairlot_status, text: &str) -> Self {
         let end = (0..FAIRLOT_MESSAGE_BYTES).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
         let mut message = [0; FAIRLOT_MESSAGE_BYTES];
         message.iter_mut().zip(text[..end].bytes()).for_each(|(place, byte)| *place = byte as c_char);

@@ -11,10 +11,24 @@ use super::output::{Buffer, Out, give};
 use super::resources::fairlot_resources;
 use crate::allocator::Lacking;
 use crate::limits::{self, KINDS};
-use crate::{AgentId, Allocator, Change, FrameworkId, Holding, LeaseId, OfferId, Result};
+use crate::{AgentId, Allocator, Change, FrameworkId, Holding, LeaseId, OfferId, ResourcesView, Result};
 
 /// Some of the holding is reserved, so a part must name the right pools to fit it.
 pub const FAIRLOT_HOLDING_RESERVED: u64 = 1;
+
+/// As a `refuse_ns`, selects the default: `default_refuse_ns` on a runtime, and 0 on a direct allocator.
+pub const FAIRLOT_DEFAULT_REFUSAL: u64 = 0xFFFF_FFFF_FFFF_FFFE;
+
+#[inline]
+fn refusal(refuse_ns: u64) -> Option<Duration> {
+    (refuse_ns != FAIRLOT_DEFAULT_REFUSAL).then(|| Duration::from_nanos(refuse_ns))
+}
+
+/// The `FAIRLOT_HOLDING_` bits of a holding with these resources.
+#[inline]
+pub(super) fn flags(resources: &ResourcesView) -> u64 {
+    if resources.has_reservations() { FAIRLOT_HOLDING_RESERVED } else { 0 }
+}
 
 /// An offer or a lease.
 #[repr(C)]
@@ -35,13 +49,12 @@ pub struct fairlot_holding {
 impl fairlot_holding {
     #[inline]
     fn new(id: u64, holding: &Holding<'_>) -> Self {
-        let flags = if holding.resources.has_reservations() { FAIRLOT_HOLDING_RESERVED } else { 0 };
         Self {
             id,
             framework: holding.framework.raw(),
             role: holding.role_id.raw(),
             agent: holding.agent.raw(),
-            flags,
+            flags: flags(holding.resources),
         }
     }
 }
@@ -83,7 +96,7 @@ impl OfferQueue {
 }
 
 /// Runs one offer cycle, queues its offers for `fairlot_offer_poll`, and gives their number.
-/// Threads: one at a time for each allocator.
+/// Threads: one at a time, on a direct allocator only. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_cycle(
     allocator: *mut fairlot_allocator,
@@ -105,7 +118,7 @@ pub unsafe extern "C" fn fairlot_allocator_cycle(
 ///
 /// An offer that ended while it was queued is left out. If it was rescinded, its event is still delivered,
 /// and can be ignored.
-/// Threads: one at a time for each allocator.
+/// Threads: one at a time, on a direct allocator only. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_offer_poll(
     allocator: *mut fairlot_allocator,
@@ -119,14 +132,13 @@ pub unsafe extern "C" fn fairlot_offer_poll(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give(count, "count", error, || {
-            limits::check(kinds, KINDS, "kinds")?;
             let offers = Buffer::new(offers, capacity, "offers")?;
-            let rows = Buffer::new(thousandths, capacity.saturating_mul(kinds), "thousandths")?;
+            let rows = Rows::new(thousandths, capacity, kinds)?;
             handle(allocator)?.drive(|direct| {
                 for index in 0..capacity {
                     let Some((id, offer)) = direct.offers.pop(&direct.allocator) else { return Ok(index) };
                     offers.set(index, fairlot_holding::new(id.raw(), &offer));
-                    write_row(&offer, &rows, index * kinds, kinds);
+                    rows.set(index, offer.resources);
                 }
                 Ok(capacity)
             })
@@ -134,15 +146,34 @@ pub unsafe extern "C" fn fairlot_offer_poll(
     }
 }
 
-#[inline]
-fn write_row(offer: &Holding<'_>, rows: &Buffer<i64>, start: usize, kinds: usize) {
-    let sums;
-    let mut amounts = offer.resources.unreserved().thousandths();
-    if offer.resources.has_reservations() {
-        sums = offer.resources.quantities();
-        amounts = sums.thousandths();
+/// A caller's matrix, with a row of scalar amounts for each offer polled.
+pub(super) struct Rows {
+    pub amounts: Buffer<i64>,
+    kinds: usize,
+}
+
+impl Rows {
+    /// The result must not outlive the call from C.
+    #[inline]
+    pub unsafe fn new(thousandths: *mut i64, capacity: usize, kinds: usize) -> Result<Self> {
+        limits::check(kinds, KINDS, "kinds")?;
+        // SAFETY: the caller keeps the pointer rules.
+        let amounts = unsafe { Buffer::new(thousandths, capacity.saturating_mul(kinds), "thousandths") }?;
+        Ok(Self { amounts, kinds })
     }
-    (0..kinds).for_each(|kind| rows.set(start + kind, amounts.get(kind).copied().unwrap_or(0)));
+
+    #[inline]
+    pub fn set(&self, row: usize, resources: &ResourcesView) {
+        let sums;
+        let mut amounts = resources.unreserved().thousandths();
+        if resources.has_reservations() {
+            sums = resources.quantities();
+            amounts = sums.thousandths();
+        }
+        for kind in 0..self.kinds {
+            self.amounts.set(row * self.kinds + kind, amounts.get(kind).copied().unwrap_or(0));
+        }
+    }
 }
 
 /// The arguments of both ways to accept.
@@ -166,11 +197,15 @@ impl Answer {
         // SAFETY: the caller keeps the pointer rules, and `parts` is not read once an output is written.
         unsafe {
             let (buffer, count) = (Buffer::new(leases, capacity, "leases")?, Out::new(count, "count")?);
-            handle(allocator)?.drive(|Direct { allocator, leases, .. }| {
-                let parts = fairlot_resources::read_all(self.parts, self.part_count, "parts")?;
+            let (handle, offer) = (handle(allocator)?, OfferId::from_raw(self.offer));
+            let parts = fairlot_resources::read_all(self.parts, self.part_count, "parts")?;
+            if let (Some(runtime), Lacking::Refuse) = (handle.runtime(), self.lacking) {
+                return runtime.accept_each(offer, parts, refusal(self.refuse_ns)).map(|()| count.set(0));
+            }
+            handle.drive(|Direct { allocator, leases, .. }| {
                 let most = parts.len().max(1);
                 buffer.check_room(most).inspect_err(|_| count.set(most))?;
-                let (offer, refuse) = (OfferId::from_raw(self.offer), Duration::from_nanos(self.refuse_ns));
+                let refuse = refusal(self.refuse_ns).unwrap_or_default();
                 leases.clear();
                 allocator.answer(offer, parts, self.lacking, refuse, leases)?;
                 buffer.fill(leases.iter().map(|lease| lease.raw()));
@@ -187,7 +222,11 @@ impl Answer {
 ///
 /// The parts stay the caller's, and one may stand in the array many times. The caller's `leases` gets the new
 /// ids in order, and needs room for one for each part, and at least one.
-/// Threads: one at a time for each allocator.
+///
+/// On a runtime, success means that this answer has won and the resources are the framework's. `count` is
+/// then 0, and `leases` needs no room: each id comes in the framework's queue as a `FAIRLOT_EVENT_LEASE`. An
+/// answer that loses gets `FAIRLOT_UNKNOWN`, or `FAIRLOT_BUSY` while another thread is answering the offer.
+/// Threads: direct, one at a time; shared or deferred, any number and with no lock. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_offer_accept(
     allocator: *mut fairlot_allocator,
@@ -210,7 +249,7 @@ pub unsafe extern "C" fn fairlot_offer_accept(
 }
 
 /// Like `fairlot_offer_accept`, but skips each part that what remains of the offer lacks.
-/// Threads: one at a time for each allocator.
+/// Threads: one at a time, on a direct allocator only. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_offer_accept_fitting(
     allocator: *mut fairlot_allocator,
@@ -233,8 +272,8 @@ pub unsafe extern "C" fn fairlot_offer_accept_fitting(
 }
 
 /// Gives an offer back. For `refuse_ns`, the framework is not offered those resources again under that role,
-/// nor any part of them.
-/// Threads: one at a time for each allocator.
+/// nor any part of them. On a runtime it wins or loses as `fairlot_offer_accept` does.
+/// Threads: direct, one at a time; shared or deferred, any number and with no lock. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_offer_decline(
     allocator: *mut fairlot_allocator,
@@ -245,8 +284,11 @@ pub unsafe extern "C" fn fairlot_offer_decline(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         guard(error, || {
-            let (offer, refuse) = (OfferId::from_raw(offer), Duration::from_nanos(refuse_ns));
-            handle(allocator)?.drive(|direct| direct.allocator.decline(offer, refuse))
+            let (handle, offer, refuse) = (handle(allocator)?, OfferId::from_raw(offer), refusal(refuse_ns));
+            match handle.runtime() {
+                None => handle.drive(|direct| direct.allocator.decline(offer, refuse.unwrap_or_default())),
+                Some(runtime) => runtime.decline(offer, refuse),
+            }
         })
     }
 }
@@ -276,7 +318,7 @@ unsafe fn look_up(
 
 /// Describes an open offer in the caller's `holding`. Unless `resources` is null, all that is offered, ranges
 /// and reservations included, replaces its contents.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_offer_get(
     allocator: *mut fairlot_allocator,
@@ -294,7 +336,7 @@ pub unsafe extern "C" fn fairlot_offer_get(
 }
 
 /// Like `fairlot_offer_get`, for a lease.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_lease_get(
     allocator: *mut fairlot_allocator,
@@ -311,8 +353,8 @@ pub unsafe extern "C" fn fairlot_lease_get(
     }
 }
 
-/// Ends a lease.
-/// Threads: one at a time for each allocator.
+/// Ends a lease. It fails with `FAIRLOT_UNKNOWN` if the lease was lost or released first.
+/// Threads: direct, one at a time; shared or deferred, any number and with no lock. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_lease_release(
     allocator: *mut fairlot_allocator,
@@ -321,14 +363,20 @@ pub unsafe extern "C" fn fairlot_lease_release(
 ) -> fairlot_status {
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
-        guard(error, || handle(allocator)?.drive(|direct| direct.allocator.release(LeaseId::from_raw(lease))))
+        guard(error, || {
+            let (handle, lease) = (handle(allocator)?, LeaseId::from_raw(lease));
+            match handle.runtime() {
+                None => handle.drive(|direct| direct.allocator.release(lease)),
+                Some(runtime) => runtime.release(lease),
+            }
+        })
     }
 }
 
 /// Records work that is already running, as after a failover, rescinds the offers in its way, and gives the
 /// lease. It may exceed the agent's total and any quota. The resources, which are copied, must be open to the
 /// role, and no port or set item in them already leased.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_lease_adopt(
     allocator: *mut fairlot_allocator,

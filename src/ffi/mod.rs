@@ -31,3 +31,8 @@ mod event;
 mod framework;
 mod holding;
 mod role;
+
+mod runtime;
+
+mod queue;
+mod snapshot;

@@ -66,12 +66,19 @@ impl<T: Copy> Buffer<T> {
         items.into_iter().enumerate().for_each(|(index, item)| self.set(index, item));
     }
 
+    /// Refuses if the array overlaps one of `others`.
+    #[inline(always)]
+    pub fn check_apart<const N: usize>(&self, others: [Extent; N], name: &str) -> Result<()> {
+        let own = Extent::of(ptr::slice_from_raw_parts(self.start, self.capacity));
+        ensure!(!others.iter().any(|other| own.overlaps(other)), Invalid, "`{name}` overlaps another array");
+        Ok(())
+    }
+
     /// Lends the array to a kernel. Refuses if it overlaps one of `others`, which must be all the arrays
     /// that are borrowed meanwhile.
     #[inline(always)]
     pub unsafe fn apart_from<const N: usize>(&mut self, others: [Extent; N], name: &str) -> Result<&mut [T]> {
-        let own = Extent::of(ptr::slice_from_raw_parts(self.start, self.capacity));
-        ensure!(!others.iter().any(|other| own.overlaps(other)), Invalid, "`{name}` overlaps another array");
+        self.check_apart(others, name)?;
         // SAFETY: `new` checked it, and nothing else that is borrowed shares a byte with it. It may be
         // uninitialised, but the kernels only write to it, and `T` has no invalid values.
         Ok(unsafe { slice::from_raw_parts_mut(self.start, self.capacity) })

@@ -54,7 +54,7 @@ unsafe fn inputs<'a>(
 
 /// Gives 1 if `ranges` hold every port of `exact` and `more` ports besides, and otherwise 0. Both arrays may
 /// be in any order. Ranges that run backwards or overlap are invalid, and so is a port wanted twice.
-/// Threads: any number.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_ports_check(
     ranges: *const fairlot_port_range,
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn fairlot_ports_check(
 /// Both are the caller's, come out in ascending order, and may overlap no other array. Room for
 /// `range_count + exact_count` ranges is always enough for either. A call that fails writes nothing, not
 /// even `counts`; ports that are not there give `FAIRLOT_INSUFFICIENT`.
-/// Threads: any number.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_ports_take(
     ranges: *const fairlot_port_range,

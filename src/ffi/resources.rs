@@ -141,7 +141,7 @@ unsafe fn amount(
 }
 
 /// Makes empty resources. The caller frees them with `fairlot_resources_free`.
-/// Threads: any number.
+/// Threads: any number. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_new(
     resources: *mut *mut fairlot_resources,
@@ -152,7 +152,7 @@ pub unsafe extern "C" fn fairlot_resources_new(
 }
 
 /// Frees resources. Null is ignored.
-/// Threads: any one, once no other call on the object is running or will begin.
+/// Threads: any one, once no other call on the object is running or will begin. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_free(resources: *mut fairlot_resources) {
     // SAFETY: the caller keeps the pointer rules.
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn fairlot_resources_free(resources: *mut fairlot_resource
 }
 
 /// Removes everything, keeping the memory for reuse.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_clear(
     resources: *mut fairlot_resources,
@@ -171,7 +171,7 @@ pub unsafe extern "C" fn fairlot_resources_clear(
 }
 
 /// Makes `resources` a copy of `other`.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_assign(
     resources: *mut fairlot_resources,
@@ -188,7 +188,7 @@ pub unsafe extern "C" fn fairlot_resources_assign(
 }
 
 /// Adds `other`, pool by pool. It may be the same object.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_add(
     resources: *mut fairlot_resources,
@@ -200,7 +200,7 @@ pub unsafe extern "C" fn fairlot_resources_add(
 }
 
 /// Takes `other` away, or fails with `FAIRLOT_INSUFFICIENT` unless all of it is there.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_subtract(
     resources: *mut fairlot_resources,
@@ -212,7 +212,7 @@ pub unsafe extern "C" fn fairlot_resources_subtract(
 }
 
 /// Replaces the unreserved amount of a scalar kind.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_set_scalar(
     resources: *mut fairlot_resources,
@@ -230,7 +230,7 @@ pub unsafe extern "C" fn fairlot_resources_set_scalar(
 }
 
 /// Adds an amount of a scalar kind, reserved for `role` unless that is null or `*`.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_add_scalar(
     resources: *mut fairlot_resources,
@@ -248,7 +248,7 @@ pub unsafe extern "C" fn fairlot_resources_add_scalar(
 }
 
 /// Adds the numbers from `first` to `last` of a range kind, reserved for `role` unless that is null or `*`.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_add_range(
     resources: *mut fairlot_resources,
@@ -269,7 +269,7 @@ pub unsafe extern "C" fn fairlot_resources_add_range(
 }
 
 /// Adds one item of a set kind, reserved for `role` unless that is null or `*`.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_add_item(
     resources: *mut fairlot_resources,
@@ -288,7 +288,7 @@ pub unsafe extern "C" fn fairlot_resources_add_item(
 
 /// Moves the ports of `exact` and the lowest `more` others out of whichever pools of `kind` have them. They
 /// keep their reservations, and replace the contents of `taken`, which is another object of the caller's.
-/// Threads: any one, while no other uses the resources that it changes.
+/// Threads: any one, while no other uses the resources that it changes. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_take_ports(
     resources: *mut fairlot_resources,
@@ -313,7 +313,7 @@ pub unsafe extern "C" fn fairlot_resources_take_ports(
 }
 
 /// Gives 1 if there is nothing, and otherwise 0.
-/// Threads: any number, while none changes the resources.
+/// Threads: any number, while none changes the resources. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_is_empty(
     resources: *const fairlot_resources,
@@ -329,7 +329,7 @@ pub unsafe extern "C" fn fairlot_resources_is_empty(
 }
 
 /// Gives 1 if each pool has all that the same pool of `other` has, and otherwise 0.
-/// Threads: any number, while none changes the resources.
+/// Threads: any number, while none changes the resources. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_contains(
     resources: *const fairlot_resources,
@@ -347,7 +347,7 @@ pub unsafe extern "C" fn fairlot_resources_contains(
 }
 
 /// Gives 1 if both have the same in every pool, and otherwise 0.
-/// Threads: any number, while none changes the resources.
+/// Threads: any number, while none changes the resources. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_equals(
     resources: *const fairlot_resources,
@@ -365,7 +365,7 @@ pub unsafe extern "C" fn fairlot_resources_equals(
 }
 
 /// Fills the caller's struct with the scalars, summed over all pools.
-/// Threads: any number, while none changes the resources.
+/// Threads: any number, while none changes the resources. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_sum_scalars(
     resources: *const fairlot_resources,
@@ -379,7 +379,7 @@ pub unsafe extern "C" fn fairlot_resources_sum_scalars(
 }
 
 /// Gives the amount in one pool: that of `role`, or the unreserved one if that is null or `*`.
-/// Threads: any number, while none changes the resources.
+/// Threads: any number, while none changes the resources. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_get_scalar(
     resources: *const fairlot_resources,
@@ -400,7 +400,7 @@ pub unsafe extern "C" fn fairlot_resources_get_scalar(
 }
 
 /// Copies the ranges of one pool, lowest first, into the caller's buffer. A null `role` means unreserved.
-/// Threads: any number, while none changes the resources.
+/// Threads: any number, while none changes the resources. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_list_ranges(
     resources: *const fairlot_resources,
@@ -423,7 +423,7 @@ pub unsafe extern "C" fn fairlot_resources_list_ranges(
 
 /// Copies the items of one pool into the caller's buffer, in bytewise order and each followed by a newline. A
 /// null `role` means unreserved.
-/// Threads: any number, while none changes the resources.
+/// Threads: any number, while none changes the resources. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_list_items(
     resources: *const fairlot_resources,
@@ -446,7 +446,7 @@ pub unsafe extern "C" fn fairlot_resources_list_items(
 }
 
 /// Copies the roles that have a reservation here into the caller's buffer, each followed by a newline.
-/// Threads: any number, while none changes the resources.
+/// Threads: any number, while none changes the resources. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_resources_list_roles(
     resources: *const fairlot_resources,

@@ -8,7 +8,7 @@ use super::catalogue::fairlot_bounds;
 use super::guard::{fairlot_error, fairlot_status};
 use super::output::{give, give_text, lines};
 use super::resources::fairlot_scalars;
-use crate::{Change, Quota, Role, RoleId, Weight};
+use crate::{Change, Quota, Role, RoleId, RoleStanding, Weight};
 
 /// The standing of a role, with all the roles under it.
 #[repr(C)]
@@ -33,8 +33,24 @@ pub struct fairlot_role_standing {
     pub limit: fairlot_bounds,
 }
 
+impl From<&RoleStanding> for fairlot_role_standing {
+    fn from(role: &RoleStanding) -> Self {
+        Self {
+            share: role.share,
+            weight: role.weight.get(),
+            charges: role.charges,
+            frameworks: role.frameworks as u64,
+            held: role.held.into(),
+            reserved: role.reserved.into(),
+            consumed: role.consumed.into(),
+            guarantee: fairlot_bounds::new(&role.quota.guarantee),
+            limit: fairlot_bounds::new(&role.quota.limit),
+        }
+    }
+}
+
 /// Sets a role's weight, from 0.000001 to 1,000,000, at once and whether or not the role is in use.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_role_set_weight(
     allocator: *mut fairlot_allocator,
@@ -52,7 +68,7 @@ pub unsafe extern "C" fn fairlot_role_set_weight(
 
 /// Replaces both a role's guarantee and its limit. Null means none. Fails with `FAIRLOT_CONFLICT` if the
 /// guarantees in any subtree would then add up to more than a guarantee or a limit at its top.
-/// Threads: one at a time for each allocator.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_role_set_quota(
     allocator: *mut fairlot_allocator,
@@ -75,7 +91,7 @@ pub unsafe extern "C" fn fairlot_role_set_quota(
 }
 
 /// Gives the id that offers carry for a role. A role has one while any framework is subscribed to it.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_role_find(
     allocator: *mut fairlot_allocator,
@@ -92,7 +108,7 @@ pub unsafe extern "C" fn fairlot_role_find(
 }
 
 /// Copies a role's path into the caller's buffer.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_role_get_path(
     allocator: *mut fairlot_allocator,
@@ -112,7 +128,7 @@ pub unsafe extern "C" fn fairlot_role_get_path(
 
 /// Copies the path of every role that has a standing into the caller's buffer, in bytewise order and each
 /// followed by a newline.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_role_list(
     allocator: *mut fairlot_allocator,
@@ -131,7 +147,7 @@ pub unsafe extern "C" fn fairlot_role_list(
 
 /// Fills the caller's struct, for a role whose subtree has a framework, a weight, a quota or reserved
 /// scalars.
-/// Threads: one at a time for each allocator.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_role_get_standing(
     allocator: *mut fairlot_allocator,
@@ -143,17 +159,7 @@ pub unsafe extern "C" fn fairlot_role_get_standing(
     unsafe {
         give(standing, "standing", error, || {
             let role = handle(allocator)?.query(|allocator| allocator.role_standing(&args::role(role)?))?;
-            Ok(fairlot_role_standing {
-                share: role.share,
-                weight: role.weight.get(),
-                charges: role.charges,
-                frameworks: role.frameworks as u64,
-                held: role.held.into(),
-                reserved: role.reserved.into(),
-                consumed: role.consumed.into(),
-                guarantee: fairlot_bounds::new(&role.quota.guarantee),
-                limit: fairlot_bounds::new(&role.quota.limit),
-            })
+            Ok((&role).into())
         })
     }
 }
