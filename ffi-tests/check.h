@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static fairlot_error error;
+static _Thread_local fairlot_error error;
 
 #define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
 #define OK(call, ...) CHECK(fairlot_##call(__VA_ARGS__, &error) == FAIRLOT_OK)

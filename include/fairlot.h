@@ -29,8 +29,9 @@
 //   harm. To block is to sleep until another thread acts or time passes. A call that never blocks may still
 //   allocate memory, and deferring a change may spin behind another thread that is deferring one.
 // Shutdown. A runtime and the allocators, catalogues, queues and snapshots that came from it may be freed in
-//   any order, each while threads are inside calls on the others. Once it has shut down, changes and parsing
-//   fail with FAIRLOT_CLOSED, answers and releases with FAIRLOT_UNKNOWN, and queries still work.
+//   any order, each while threads are inside calls on the others. Once it has shut down, queries still work,
+//   answers and releases fail with FAIRLOT_UNKNOWN, and changes, parsing and registering fail with
+//   FAIRLOT_CLOSED, which for a deferred change comes as its result.
 // Versions. The ABI only grows. Numbers are never reused, and only a struct that begins with its size
 //   ever changes.
 
