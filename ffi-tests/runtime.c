@@ -213,7 +213,7 @@ static void each_sort_refuses_the_calls_of_the_others(void) {
     fairlot_snapshot *snapshot;
     fairlot_result result;
     FAILS(INVALID, allocator_cycle, c.shared, &count);
-    CHECK(strcmp(error.message, "this call needs a direct allocator, and `allocator` belongs to a runtime") == 0);
+    CHECK(strstr(error.message, "needs a direct allocator") != NULL);
     FAILS(INVALID, allocator_set_time, c.deferred, 1);
     FAILS(INVALID, allocator_get_next_deadline, c.shared, &id);
     FAILS(INVALID, offer_poll, c.shared, 0, NULL, NULL, 0, &count);

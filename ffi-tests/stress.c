@@ -128,8 +128,8 @@ static void check_the_books(void) {
     OK(allocator_get_standing, c.shared, &cluster);
     CHECK(cluster.holdings == accepts - sum(FAIRLOT_COUNTER_RELEASES) - losses);
     OK(allocator_audit, c.shared);
-    printf("%" PRIu64 " offers, %" PRIu64 " accepted, %" PRIu64 " rescinded, %" PRIu64 " leases lost\n", offers,
-           accepts, rescinds, losses);
+    printf("%" PRIu64 " offers, %" PRIu64 " accepted, %" PRIu64 " rescinded, %" PRIu64 " leases lost\n",
+           offers, accepts, rescinds, losses);
 }
 
 int main(int argc, char **argv) {
@@ -150,7 +150,8 @@ int main(int argc, char **argv) {
     await_progress(1, offers / 32);
     phase = RESUMED;
     await_progress(0, offers / 64);
-    UNTIL(sum(FAIRLOT_COUNTER_OFFERS) >= offers && sum(FAIRLOT_COUNTER_RESCINDS) && sum(FAIRLOT_COUNTER_LOSSES));
+    UNTIL(sum(FAIRLOT_COUNTER_OFFERS) >= offers);
+    UNTIL(sum(FAIRLOT_COUNTER_RESCINDS) && sum(FAIRLOT_COUNTER_LOSSES));
 
     // The frameworks are still answering when the runtime shuts down.
     churning = 0;

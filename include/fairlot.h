@@ -133,8 +133,8 @@
 // A lease ended because its agent or its framework was removed. The subject is the lease.
 #define FAIRLOT_EVENT_LOST 2
 
-// A runtime made an offer, which is the subject. `flags` has its `FAIRLOT_HOLDING_` bits, and `details[0]` is
-// its role's id.
+// A runtime made an offer, which is the subject. `flags` has its `FAIRLOT_HOLDING_` bits, and `details[0]`
+// is its role's id.
 #define FAIRLOT_EVENT_OFFER 3
 
 // A part of an accept on a runtime became a lease, which is the subject. `details[0]` is the offer, and
@@ -178,8 +178,8 @@ typedef struct fairlot_allocator fairlot_allocator;
 // A handle on the names of kinds. Resources mean something only beside the catalogue they were made with.
 typedef struct fairlot_catalogue fairlot_catalogue;
 
-// Where one framework gets its offers, leases, rescinds and losses, in order. While it is full, the framework
-// is offered nothing and its other events are kept for it, so it never holds the runtime up.
+// Where one framework gets its offers, leases, rescinds and losses, in order. While it is full, the
+// framework is offered nothing and its other events are kept for it, so it never holds the runtime up.
 typedef struct fairlot_queue fairlot_queue;
 
 // Scalars, ranges and sets, each unreserved or reserved for a role. Each (kind, role) is a pool of its own.
@@ -1277,8 +1277,8 @@ fairlot_status fairlot_runtime_get_descriptor(struct fairlot_runtime *runtime,
 // Threads: any number. May block.
 fairlot_status fairlot_runtime_start(struct fairlot_runtime *runtime, struct fairlot_error *error);
 
-// Honours the answers and changes so far, rescinds every open offer, ends the queues after their last events,
-// and waits for the thread. Other threads may be inside any call. Calling it again does nothing.
+// Honours the answers and changes so far, rescinds every open offer, ends the queues after their last
+// events, and waits for the thread. Other threads may be inside any call. Calling it again does nothing.
 // Threads: any number. May block.
 fairlot_status fairlot_runtime_shutdown(struct fairlot_runtime *runtime, struct fairlot_error *error);
 
@@ -1329,8 +1329,8 @@ void fairlot_queue_free(struct fairlot_queue *queue);
 //
 // An offer is delivered even if it has ended meanwhile. Answering it then fails, and its rescind follows.
 //
-// Fails with `FAIRLOT_CLOSED` once the queue is closed, or once the framework has been removed or the runtime
-// has shut down and the last event has been polled.
+// Fails with `FAIRLOT_CLOSED` once the queue is closed, or once the framework has been removed or the
+// runtime has shut down and the last event has been polled.
 // Threads: one at a time for each queue, and with no lock. Never blocks.
 fairlot_status fairlot_queue_poll(struct fairlot_queue *queue,
                                   size_t kinds,
@@ -1349,16 +1349,16 @@ fairlot_status fairlot_queue_wait(struct fairlot_queue *queue,
                                   uint32_t *ready,
                                   struct fairlot_error *error);
 
-// Gives a descriptor for the caller's own `poll` or `epoll` loop. It is readable whenever a poll would give an
-// event or fail, and now and then besides. Polling the queue empty resets it. It lasts until the queue is
+// Gives a descriptor for the caller's own `poll` or `epoll` loop. It is readable whenever a poll would give
+// an event or fail, and now and then besides. Polling the queue empty resets it. It lasts until the queue is
 // freed; never read from it or close it.
 // Threads: one at a time for each queue. Never blocks.
 fairlot_status fairlot_queue_get_descriptor(struct fairlot_queue *queue,
                                             int *descriptor,
                                             struct fairlot_error *error);
 
-// Stops offers to the framework, has its open ones rescinded, and wakes a thread that waits on the queue. Its
-// leases stay. So do its events, for whoever opens its queue next. Calling it again does nothing.
+// Stops offers to the framework, has its open ones rescinded, and wakes a thread that waits on the queue.
+// Its leases stay. So do its events, for whoever opens its queue next. Calling it again does nothing.
 // Threads: any number, even while another is inside the queue. Never blocks.
 fairlot_status fairlot_queue_close(struct fairlot_queue *queue, struct fairlot_error *error);
 

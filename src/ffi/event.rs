@@ -11,8 +11,8 @@ use crate::{AgentId, Event, FrameworkId};
 pub const FAIRLOT_EVENT_RESCINDED: u32 = 1;
 /// A lease ended because its agent or its framework was removed. The subject is the lease.
 pub const FAIRLOT_EVENT_LOST: u32 = 2;
-/// A runtime made an offer, which is the subject. `flags` has its `FAIRLOT_HOLDING_` bits, and `details[0]` is
-/// its role's id.
+/// A runtime made an offer, which is the subject. `flags` has its `FAIRLOT_HOLDING_` bits, and `details[0]`
+/// is its role's id.
 pub const FAIRLOT_EVENT_OFFER: u32 = 3;
 /// A part of an accept on a runtime became a lease, which is the subject. `details[0]` is the offer, and
 /// `details[1]` the index of the part, or 0 for a whole offer.

@@ -15,8 +15,8 @@ use super::resources::fairlot_resources;
 use crate::runtime::{Notice, OfferQueue};
 use crate::{FrameworkId, Result};
 
-/// Where one framework gets its offers, leases, rescinds and losses, in order. While it is full, the framework
-/// is offered nothing and its other events are kept for it, so it never holds the runtime up.
+/// Where one framework gets its offers, leases, rescinds and losses, in order. While it is full, the
+/// framework is offered nothing and its other events are kept for it, so it never holds the runtime up.
 pub struct fairlot_queue(OfferQueue);
 
 #[inline]
@@ -59,8 +59,8 @@ pub unsafe extern "C" fn fairlot_queue_free(queue: *mut fairlot_queue) {
 ///
 /// An offer is delivered even if it has ended meanwhile. Answering it then fails, and its rescind follows.
 ///
-/// Fails with `FAIRLOT_CLOSED` once the queue is closed, or once the framework has been removed or the runtime
-/// has shut down and the last event has been polled.
+/// Fails with `FAIRLOT_CLOSED` once the queue is closed, or once the framework has been removed or the
+/// runtime has shut down and the last event has been polled.
 /// Threads: one at a time for each queue, and with no lock. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_queue_poll(
@@ -116,8 +116,8 @@ pub unsafe extern "C" fn fairlot_queue_wait(
     }
 }
 
-/// Gives a descriptor for the caller's own `poll` or `epoll` loop. It is readable whenever a poll would give an
-/// event or fail, and now and then besides. Polling the queue empty resets it. It lasts until the queue is
+/// Gives a descriptor for the caller's own `poll` or `epoll` loop. It is readable whenever a poll would give
+/// an event or fail, and now and then besides. Polling the queue empty resets it. It lasts until the queue is
 /// freed; never read from it or close it.
 /// Threads: one at a time for each queue. Never blocks.
 #[unsafe(no_mangle)]
@@ -130,8 +130,8 @@ pub unsafe extern "C" fn fairlot_queue_get_descriptor(
     unsafe { give(descriptor, "descriptor", error, || Ok(consumer(queue)?.descriptor()?.as_raw_fd())) }
 }
 
-/// Stops offers to the framework, has its open ones rescinded, and wakes a thread that waits on the queue. Its
-/// leases stay. So do its events, for whoever opens its queue next. Calling it again does nothing.
+/// Stops offers to the framework, has its open ones rescinded, and wakes a thread that waits on the queue.
+/// Its leases stay. So do its events, for whoever opens its queue next. Calling it again does nothing.
 /// Threads: any number, even while another is inside the queue. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_queue_close(

@@ -151,8 +151,8 @@ pub unsafe extern "C" fn fairlot_runtime_start(
     unsafe { guard(error, || owner(runtime)?.start()) }
 }
 
-/// Honours the answers and changes so far, rescinds every open offer, ends the queues after their last events,
-/// and waits for the thread. Other threads may be inside any call. Calling it again does nothing.
+/// Honours the answers and changes so far, rescinds every open offer, ends the queues after their last
+/// events, and waits for the thread. Other threads may be inside any call. Calling it again does nothing.
 /// Threads: any number. May block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_runtime_shutdown(
