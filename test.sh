@@ -18,4 +18,10 @@ cargo fmt --all --check
 cargo clippy --locked --workspace --all-targets -- -D warnings
 RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps
 cargo test --locked --workspace
+(
+  # A directory of its own, so that the flag does not invalidate the other builds.
+  export RUSTFLAGS="${RUSTFLAGS:-} --cfg loom" CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-target}/loom"
+  cargo clippy --locked --lib --tests -- -D warnings
+  cargo test --locked --lib loom
+)
 ffi-tests/run

@@ -13,12 +13,12 @@
 //! the allocator may withdraw the offer, so it never has to wait for a thread that stalls in mid-answer.
 //! The winner then raises a flag. Unlike a link in a list, a flag is harmless when raised late or twice.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::utils::CachePadded;
 
-use super::sync::{AtomicPtr, AtomicU64, Ordering, PAGE, PAGES, UnsafeCell};
+use super::sync::{AtomicPtr, AtomicU64, OnceLock, Ordering, PAGE, PAGES, UnsafeCell};
 use crate::allocator::Gate;
 use crate::error::{ensure, error};
 use crate::store::{Id, Slot, ones};
@@ -67,7 +67,8 @@ struct Post {
 impl Post {
     /// Empties the post, and returns its former state with the sheet that it owned.
     fn clear(&self) -> (u64, Option<Box<SheetCell>>) {
-        // Acquire: pairs with the Release that ended the last writing, so the sheet is at rest.
+        // Acquire: pairs with the Releases in `Board::answer`, so the sheet is at rest, or else its writer
+        // has read the pointer.
         let state = self.state.swap(EMPTY, Ordering::Acquire);
         let owned = matches!(phase(state), OFFERED | ANSWERED | WITHDRAWN);
         // SAFETY: the post owned the box, and now that it is empty, nobody else can come to own it.
@@ -127,7 +128,8 @@ impl Board {
         }
         let sheet = post.sheet.load(Ordering::Relaxed);
         // Acquire: pairs with the Release below, of an earlier writer that left the offer open.
-        post.state.compare_exchange(offered, writing, Ordering::Acquire, Ordering::Relaxed).map_err(lost)?;
+        // Release: pairs with the Acquire in `Post::clear`, so the pointer is read before it is replaced.
+        post.state.compare_exchange(offered, writing, Ordering::AcqRel, Ordering::Relaxed).map_err(lost)?;
 
         // SAFETY: the step to `WRITING` made the sheet this thread's alone.
         let outcome = unsafe { &*sheet }.with_mut(|sheet| write(unsafe { &mut *sheet }));

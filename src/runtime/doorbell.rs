@@ -4,10 +4,9 @@
 //! then looks for news. A fence in the middle of each means that at least one of them sees the other.
 
 use std::os::fd::BorrowedFd;
-use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::sync::{self, AtomicBool, AtomicU64, Ordering, Pipe, RwLock, Thread, fence};
+use super::sync::{self, AtomicBool, AtomicU64, OnceLock, Ordering, Pipe, RwLock, Thread, fence};
 use crate::Result;
 use crate::error::error;
 

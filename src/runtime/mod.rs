@@ -35,6 +35,8 @@ mod doorbell;
 mod driver;
 mod exclusive;
 mod handle;
+#[cfg(all(test, loom))]
+mod loom;
 mod notice;
 mod outlets;
 mod queue;

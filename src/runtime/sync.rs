@@ -4,7 +4,7 @@
 pub(super) use std::sync::atomic::Ordering;
 
 #[cfg(all(test, loom))]
-pub(super) use modelled::*;
+pub(super) use super::loom::primitives::*;
 #[cfg(not(all(test, loom)))]
 pub(super) use real::*;
 
@@ -13,6 +13,7 @@ mod real {
     use std::io::{self, Read, Write};
     use std::os::fd::{AsFd, BorrowedFd};
     use std::os::unix::net::UnixStream;
+    pub use std::sync::OnceLock;
     pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize, fence};
     pub use std::thread::{Thread, current, park_timeout, yield_now};
 
@@ -68,70 +69,6 @@ mod real {
 
         pub fn descriptor(&self) -> BorrowedFd<'_> {
             self.reader.as_fd()
-        }
-    }
-}
-
-#[cfg(all(test, loom))]
-mod modelled {
-    use std::os::fd::BorrowedFd;
-    use std::time::Duration;
-
-    pub use loom::cell::UnsafeCell;
-    pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize, fence};
-    pub use loom::sync::{RwLockReadGuard, RwLockWriteGuard};
-    pub use loom::thread::{Thread, current, yield_now};
-
-    use super::Ordering;
-
-    pub const PAGE: usize = 2;
-    pub const PAGES: usize = 4;
-
-    /// Never times out, so that a lost wake-up shows as a deadlock.
-    pub fn park_timeout(_: Duration) {
-        loom::thread::park();
-    }
-
-    #[derive(Default)]
-    pub struct RwLock<T>(loom::sync::RwLock<T>);
-
-    impl<T> RwLock<T> {
-        pub fn read(&self) -> RwLockReadGuard<'_, T> {
-            self.0.read().unwrap()
-        }
-
-        pub fn try_read(&self) -> Option<RwLockReadGuard<'_, T>> {
-            self.0.try_read().ok()
-        }
-
-        pub fn try_write(&self) -> Option<RwLockWriteGuard<'_, T>> {
-            self.0.try_write().ok()
-        }
-    }
-
-    /// Only whether it is readable. The kernel orders its calls on one socket, as these exchanges do.
-    pub struct Pipe(AtomicBool);
-
-    impl Pipe {
-        pub fn new() -> std::io::Result<Self> {
-            Ok(Self(AtomicBool::new(false)))
-        }
-
-        pub fn signal(&self) {
-            self.0.swap(true, Ordering::AcqRel);
-        }
-
-        pub fn drain(&self) {
-            self.0.swap(false, Ordering::AcqRel);
-        }
-
-        pub fn is_readable(&self) -> bool {
-            self.0.fetch_or(false, Ordering::AcqRel)
-        }
-
-        pub fn descriptor(&self) -> BorrowedFd<'_> {
-            // SAFETY: standard input stays open, and no model uses the descriptor.
-            unsafe { BorrowedFd::borrow_raw(0) }
         }
     }
 }
