@@ -28,6 +28,8 @@ pub(super) struct Shared {
     pub standing: Arc<RwLock<Arc<Standing>>>,
     pub default_refuse: Duration,
     pub core: Mutex<Core>,
+    /// Why it takes no more work. It is set under the lock of `core`, and no job gets a result after that.
+    pub stopped: OnceLock<Error>,
 }
 
 pub(super) struct Core {
@@ -35,8 +37,6 @@ pub(super) struct Core {
     publisher: Publisher,
     /// Once the runtime keeps its own time: a moment, and what its clock read then.
     pub epoch: Option<(Instant, Duration)>,
-    /// Why it takes no more work.
-    pub stopped: Option<Error>,
 }
 
 impl Shared {
@@ -49,8 +49,13 @@ impl Shared {
             inbox: SegQueue::new(),
             standing: publisher.latest.clone(),
             default_refuse: options.default_refuse,
-            core: Mutex::new(Core { desk, publisher, epoch: None, stopped: None }),
+            core: Mutex::new(Core { desk, publisher, epoch: None }),
+            stopped: OnceLock::new(),
         }
+    }
+
+    pub fn check_running(&self) -> Result<()> {
+        self.stopped.get().cloned().map_or(Ok(()), Err)
     }
 }
 
@@ -70,6 +75,10 @@ impl Core {
             }
             let outcome = work(&mut core.desk);
             core.desk.flush();
+            // A flush that finds room in a queue may have cancelled the summons that its consumer would raise.
+            if !core.desk.allocator.is_idle() {
+                shared.summons.raise();
+            }
             outcome
         })
     }
@@ -79,9 +88,6 @@ impl Core {
         shared.summons.clear();
         self.serve(shared, Desk::make_offers)?;
         self.guarded(shared, |Self { desk, publisher, .. }| {
-            if !desk.allocator.is_idle() {
-                shared.summons.raise();
-            }
             let owed = publisher.publish(&desk.allocator, desk.counters);
             Ok(owed.into_iter().chain(desk.allocator.next_deadline()).min())
         })
@@ -89,29 +95,113 @@ impl Core {
 
     pub fn shut_down(&mut self, shared: &Shared) {
         if self.serve(shared, Desk::wind_up).is_ok() {
-            self.publisher.hurry();
-            self.publisher.publish(&self.desk.allocator, self.desk.counters);
+            self.publisher.publish_last(&self.desk.allocator, self.desk.counters);
         }
         self.stop(shared, error!(Closed, "the runtime has shut down"));
     }
 
     /// Does `work` unless the runtime has stopped. A panic stops it, since the books may be half changed.
     pub fn guarded<T>(&mut self, shared: &Shared, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if let Some(cause) = self.stopped.clone() {
-            while let Some(job) = shared.inbox.pop() {
-                job.result.get_or_init(|| Err(cause.clone()));
-            }
-            return Err(cause);
-        }
+        shared.check_running()?;
         panic::catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
             self.stop(shared, error!(Panicked, "the runtime has stopped after a panic"));
             panic::resume_unwind(panic)
         })
     }
 
-    fn stop(&mut self, shared: &Shared, cause: Error) {
-        self.stopped.get_or_insert(cause);
+    pub fn stop(&mut self, shared: &Shared, cause: Error) {
+        shared.stopped.get_or_init(|| cause);
         self.desk.end_queues();
         shared.summons.raise();
+    }
+}
+
+/// What `tests/runtime` cannot see or set up from outside, such as moments that last a few instructions.
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use std::sync::atomic::Ordering;
+    use std::thread;
+    use std::time::Duration;
+
+    use crate::runtime::{OfferQueue, Options, Runtime};
+    use crate::{Change, Config};
+
+    /// Two agents, and a framework whose queue the first of them has filled.
+    fn starved(interval: Duration) -> (Runtime, OfferQueue) {
+        let options = Options { queue_capacity: 1, interval, ..Options::default() };
+        let runtime = Runtime::new(&Config::default(), &options).unwrap();
+        let handle = runtime.handle();
+        for name in ["a", "b"] {
+            let total = handle.parse("cpus:1").unwrap();
+            handle.submit(Change::AddAgent { name: name.into(), total, attributes: Default::default() });
+        }
+        let roles = vec!["*".parse().unwrap()];
+        let added = handle.apply(&Change::AddFramework { name: "f".into(), roles, takes_offers: true });
+        let queue = handle.open_queue(added.unwrap().framework.unwrap()).unwrap();
+        while runtime.pump(Duration::ZERO).unwrap() == Some(Duration::ZERO) {}
+        (runtime, queue)
+    }
+
+    #[test]
+    fn an_inspection_that_finds_room_first_summons_a_turn() {
+        let (runtime, queue) = starved(Duration::MAX);
+        let summons = &runtime.handle().0.summons;
+        queue.pop().unwrap();
+        summons.clear(); // The consumer has made room, and has yet to look whether anybody waits for it.
+        runtime.handle().inspect(|_| ()).unwrap();
+        assert!(summons.is_pending());
+    }
+
+    #[test]
+    fn a_queue_reopens_as_soon_as_it_is_seen_closed() {
+        let (runtime, queue) = starved(Duration::MAX);
+        queue.close();
+        runtime.handle().0.summons.closings.store(false, Ordering::Relaxed);
+        runtime.handle().open_queue(queue.framework()).unwrap();
+        assert_eq!(runtime.handle().inspect(|books| books.cluster_standing().holdings), Ok(0));
+    }
+
+    #[test]
+    fn the_last_standing_gets_past_a_reader() {
+        let (runtime, _queue) = starved(Duration::MAX);
+        let lock = &runtime.handle().0.standing;
+        thread::scope(|scope| {
+            let _reading = lock.read();
+            let shutdown = scope.spawn(|| runtime.shutdown());
+            while !shutdown.is_finished() && !lock.is_locked_exclusive() {
+                thread::yield_now();
+            }
+        });
+        assert_eq!(runtime.handle().standing().counters.rescinds, 1);
+    }
+
+    #[test]
+    fn changes_do_not_pile_up_after_shutdown() {
+        let (runtime, queue) = starved(Duration::MAX);
+        runtime.shutdown();
+        runtime.handle().submit(Change::RemoveFramework { framework: queue.framework() });
+        assert!(runtime.handle().0.inbox.is_empty());
+    }
+
+    /// Whether a turn, which sets the clock, is taken in the next tenth of a second.
+    fn takes_a_turn(runtime: &Runtime) -> bool {
+        let clock = || runtime.handle().0.core.lock().desk.allocator.time();
+        let before = clock();
+        thread::sleep(Duration::from_millis(100));
+        clock() != before
+    }
+
+    #[test]
+    fn the_thread_sleeps_behind_a_full_queue() {
+        let (runtime, _queue) = starved(Duration::MAX);
+        runtime.start().unwrap();
+        assert!((0..100).any(|_| !takes_a_turn(&runtime) && !takes_a_turn(&runtime)));
+    }
+
+    #[test]
+    fn the_thread_takes_a_turn_every_interval() {
+        let (runtime, _queue) = starved(Duration::from_millis(1));
+        runtime.start().unwrap();
+        assert_eq!((0..300).filter(|_| takes_a_turn(&runtime)).take(3).count(), 3);
     }
 }

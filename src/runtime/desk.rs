@@ -10,7 +10,8 @@ use super::outlets::Outlets;
 use super::{Counters, Notice, Offer, OfferQueue};
 use crate::store::{Id, Slot};
 use crate::{
-    Allocator, Change, Effect, ErrorKind, Event, FrameworkId, Holding, LeaseId, OfferId, Resources, Result,
+    AgentId, Allocator, Change, Effect, ErrorKind, Event, FrameworkId, Holding, LeaseId, OfferId, Resources,
+    Result,
 };
 
 pub(super) struct Desk {
@@ -26,7 +27,7 @@ pub(super) struct Desk {
 
 /// What a claim leaves to be passed on.
 enum Settled {
-    Answer { offer: OfferId, framework: FrameworkId, agent: crate::AgentId },
+    Answer { offer: OfferId, framework: FrameworkId, agent: AgentId },
     Release,
     Rescind(Vec<Event>),
 }
@@ -76,7 +77,10 @@ impl Desk {
     }
 
     pub fn open_queue(&mut self, framework: FrameworkId) -> Result<OfferQueue> {
-        self.heed_closings()?;
+        // A consumer can see that its queue is closed before the closing thread has raised the flag.
+        if self.outlets.find(framework)?.notice_closing() {
+            self.rescind_all_of(framework)?;
+        }
         self.outlets.open(framework)
     }
 

@@ -12,7 +12,7 @@ use super::core::{Core, Shared};
 use crate::error::{ensure, error};
 use crate::{Allocator, Config, Result, limits};
 
-/// What a careless framework can hold on to an offer for, unless the [`Config`] names a timeout.
+/// How long a careless framework can hold on to an offer, unless the [`Config`] names a timeout.
 const OFFER_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A runtime's settings. Start from [`Options::default`] and set the fields that you need.
@@ -100,7 +100,7 @@ impl Runtime {
 
     fn undriven(&self) -> Result<MutexGuard<'_, Core>> {
         let core = self.handle.0.core.lock();
-        core.stopped.clone().map_or(Ok(()), Err)?;
+        self.handle.0.check_running()?;
         ensure!(core.epoch.is_none(), Conflict, "the runtime's own thread is driving it");
         Ok(core)
     }
@@ -115,7 +115,10 @@ impl Drop for Runtime {
 fn run(shared: &Shared, interval: Duration) {
     loop {
         let mut core = shared.core.lock();
-        let Ok(deadline) = core.turn(shared) else { return };
+        let deadline = match core.turn(shared) {
+            Ok(deadline) => deadline,
+            Err(cause) => return core.stop(shared, cause),
+        };
         let now = core.epoch.map_or(Duration::ZERO, |(moment, reading)| reading + moment.elapsed());
         // A busy runtime would otherwise take the lock straight back from whoever waits for it.
         MutexGuard::unlock_fair(core);

@@ -23,7 +23,8 @@ impl Handle {
     ///
     /// Success means that this answer has won and the resources are the framework's. The error is
     /// [`Unknown`](crate::ErrorKind::Unknown) if the offer has ended, and [`Busy`](crate::ErrorKind::Busy)
-    /// if another thread is answering it. If it lacks a part, it stays open.
+    /// if another thread is answering it. If it lacks a part, it stays open. Where the parts would pass
+    /// [`limits::HOLDINGS`](crate::limits::HOLDINGS), they become one lease.
     pub fn accept(&self, offer: OfferId, parts: &[Resources], refuse: Option<Duration>) -> Result<()> {
         self.accept_each(offer, parts, refuse)
     }
@@ -51,7 +52,7 @@ impl Handle {
         self.answer(offer, refuse, |_| Ok(None))
     }
 
-    /// Ends a lease. It fails if the lease was lost or released first.
+    /// Ends a lease. It fails if the lease was lost or released first, or the runtime has shut down.
     pub fn release(&self, lease: LeaseId) -> Result<()> {
         self.0.board.release(lease).map(|()| self.0.summons.raise())
     }
@@ -76,8 +77,10 @@ impl Handle {
     /// Queues a change. Changes are made in the order submitted, each after the answers that won before it.
     pub fn submit(&self, change: Change) -> Pending {
         let job = Arc::new(Job { change, result: OnceLock::new() });
-        self.0.inbox.push(job.clone());
-        self.0.summons.raise();
+        if self.0.stopped.get().is_none() {
+            self.0.inbox.push(job.clone());
+            self.0.summons.raise();
+        }
         Pending { handle: self.clone(), job }
     }
 
@@ -90,6 +93,9 @@ impl Handle {
 /// Calls that wait for the allocator and then hold it. They work whether or not anything drives it.
 impl Handle {
     /// Makes a change, after all those submitted so far. The frameworks are told of its events.
+    ///
+    /// If an answer wins one of its offers in mid-call, the others that were in its way are rescinded on their
+    /// own. The effect does not list those, and they stay rescinded if the change then fails.
     pub fn apply(&self, change: &Change) -> Result<Effect> {
         self.serve(|desk| desk.apply(change))
     }
@@ -131,7 +137,7 @@ impl Handle {
     }
 }
 
-/// The result of a submitted change. The change is made even if this is dropped.
+/// The result of a submitted change. Dropping this does not cancel the change.
 pub struct Pending {
     handle: Handle,
     job: Arc<Job>,
@@ -140,7 +146,9 @@ pub struct Pending {
 impl Pending {
     /// The result, if the change has been made or refused.
     pub fn result(&self) -> Option<Result<Effect>> {
-        self.job.result.get().cloned()
+        // Read first: a job that has no result after the stop will never have one.
+        let stopped = self.handle.0.stopped.get();
+        self.job.result.get().cloned().or_else(|| stopped.cloned().map(Err))
     }
 
     /// Blocks until there is a result. If nobody else is working through the changes, this thread does.
@@ -155,7 +163,7 @@ impl Pending {
     }
 
     fn finish(&self, core: &mut Core) -> Result<Effect> {
-        // Serving empties the inbox, which the job was in. So it has no result only after a panic.
+        // Serving empties the inbox, which the job was in. So it has no result only if the runtime has stopped.
         let served = core.serve(&self.handle.0, |_| Ok(Effect::default()));
         self.handle.0.summons.raise();
         self.result().unwrap_or(served)

@@ -38,12 +38,16 @@ impl Outlets {
         self.outlets.clear();
     }
 
-    pub fn open(&mut self, framework: FrameworkId) -> Result<OfferQueue> {
+    pub fn find(&mut self, framework: FrameworkId) -> Result<&mut Outlet> {
         let outlet = self.outlets.get_mut(framework.slot() as usize).and_then(Option::as_mut);
-        let outlet =
-            outlet.filter(|outlet| outlet.framework == framework).ok_or_else(|| framework.unknown())?;
+        outlet.filter(|outlet| outlet.framework == framework).ok_or_else(|| framework.unknown())
+    }
+
+    pub fn open(&mut self, framework: FrameworkId) -> Result<OfferQueue> {
+        let (capacity, summons) = (self.capacity, self.summons.clone());
+        let queue = self.find(framework)?.open(capacity, &summons)?;
         self.watched.insert(framework.slot());
-        outlet.open(self.capacity, &self.summons)
+        Ok(queue)
     }
 
     #[inline]

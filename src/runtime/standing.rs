@@ -1,5 +1,6 @@
 //! The copy of the standing that any thread can read.
 
+use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -55,7 +56,7 @@ pub struct Standing {
 /// Makes the copies.
 #[derive(Default)]
 pub(super) struct Publisher {
-    /// Readers hold the lock only to clone the `Arc`, and the allocator only tries it.
+    /// Readers hold the lock only to clone the `Arc`, and a turn only tries it.
     pub latest: Arc<RwLock<Arc<Standing>>>,
     published: Counters,
     /// The earliest time for the next copy.
@@ -69,28 +70,33 @@ impl Publisher {
         if counters == self.published || time < self.resumes {
             return (counters != self.published).then_some(self.resumes);
         }
-        let described = |role: Role| allocator.role_standing(&role).map(|standing| (role, standing));
-        let mut standing = Arc::new(Standing {
-            time,
-            counters,
-            cluster: allocator.cluster_standing(),
-            roles: allocator.roles().into_iter().flat_map(described).collect(),
-            frameworks: allocator.framework_shares(),
-            catalogue: allocator.catalogue().clone(),
-        });
+        let mut standing = copy(allocator, counters);
         let shares = standing.roles.len() + standing.frameworks.len();
         let pause = PAUSE_PER_SHARE * shares.max(1) as u32;
         let Some(mut latest) = self.latest.try_write() else {
             self.resumes = time + pause;
             return Some(self.resumes);
         };
-        std::mem::swap(&mut *latest, &mut standing);
+        mem::swap(&mut *latest, &mut standing);
         (self.published, self.resumes) = (counters, if shares > FEW_SHARES { time + pause } else { time });
         None
     }
 
-    /// Lets the next copy be made at once.
-    pub fn hurry(&mut self) {
-        self.resumes = Duration::ZERO;
+    /// Publishes even if it has to wait for readers, since there will be no other chance.
+    pub fn publish_last(&mut self, allocator: &Allocator, counters: Counters) {
+        let mut standing = copy(allocator, counters);
+        mem::swap(&mut *self.latest.write(), &mut standing);
     }
+}
+
+fn copy(allocator: &Allocator, counters: Counters) -> Arc<Standing> {
+    let described = |role: Role| allocator.role_standing(&role).map(|standing| (role, standing));
+    Arc::new(Standing {
+        time: allocator.time(),
+        counters,
+        cluster: allocator.cluster_standing(),
+        roles: allocator.roles().into_iter().flat_map(described).collect(),
+        frameworks: allocator.framework_shares(),
+        catalogue: allocator.catalogue().clone(),
+    })
 }
