@@ -3,6 +3,7 @@
 //! `cargo bench -- --help` lists the options, and `docs/performance.md` gives the method.
 
 mod bare_loop;
+mod runtime;
 mod workloads;
 
 use std::collections::BTreeMap;
@@ -20,7 +21,7 @@ const REFERENCE_YARDSTICK_NS: f64 = 75.0;
 
 #[derive(Parser)]
 struct Options {
-    /// Run only the workloads and C programs with these names
+    /// Run only the workloads and C programs with these names, or `runtime`
     only: Vec<String>,
     /// Replay NAME.script from this folder, where it exists, in place of the generated workload
     #[arg(long, value_name = "DIR")]
@@ -34,6 +35,9 @@ struct Options {
     /// Scale budgets and peers to a machine whose yardstick takes this long, and fail if over budget
     #[arg(long, value_name = "NS")]
     yardstick: Option<f64>,
+    /// Print one sample of the runtime's figures, and stop
+    #[arg(long, hide = true)]
+    sample_runtime: bool,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -41,6 +45,10 @@ struct Options {
 
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
+    if options.sample_runtime {
+        runtime::print_figures()?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let release = scratch.with_file_name("release");
     output(Command::new(env!("CARGO")).args(["build", "--release", "--quiet"]))?;
@@ -68,6 +76,9 @@ fn main() -> Result<ExitCode> {
             output(compile.args(["-lpthread", "-lm", "-ldl"]))?;
             within_budget &= report("c", Command::new(program).args(arguments), &options)?;
         }
+    }
+    if wanted("runtime") {
+        report("runtime", Command::new(std::env::current_exe()?).arg("--sample-runtime"), &options)?;
     }
     Ok(if within_budget || options.yardstick.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
