@@ -49,7 +49,7 @@ struct History {
 impl History {
     fn new(seed: u64) -> Self {
         let (mut random, mut config) = (Rng::with_seed(seed), Config::default());
-        config.shuffle = (seed % 3 == 0).then_some(seed);
+        config.shuffle = seed.is_multiple_of(3).then_some(seed);
         let mut history = Self { rig: Rig::with(&config, random.usize(1..=4)), random, clients: Vec::new() };
         (0..4).for_each(|_| history.join());
         history
@@ -179,7 +179,7 @@ fn clients_and_books_agree() {
         for _ in 0..400 {
             history.step();
             // An audit enters the answers so far, so odd seeds let them pile up in between.
-            if seed % 2 == 0 {
+            if seed.is_multiple_of(2) {
                 history.rig.audit();
             }
         }

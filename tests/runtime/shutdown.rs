@@ -88,7 +88,7 @@ fn threads_inside_calls_come_out_and_every_win_is_honoured() {
             }
             _ => {}
         };
-        let toggle = |step: u64| Change::SetAgentActive { agent: agents[0], active: step % 2 == 0 };
+        let toggle = |step: u64| Change::SetAgentActive { agent: agents[0], active: step.is_multiple_of(2) };
         thread::scope(|scope| {
             scope.spawn(|| while queue.wait(PATIENCE).unwrap() && queue.poll(8, &mut hear).is_ok() {});
             scope

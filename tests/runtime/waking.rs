@@ -46,7 +46,8 @@ fn closing_wakes_a_waiter() {
         });
         eventually(|| queue.pop().is_err());
         queue.close();
-        assert_eq!(waiter.join().unwrap(), Ok(true));
+        // It is refused if the closing came between its entry and its first look.
+        assert!(waiter.join().unwrap().unwrap_or_else(|cause| cause.kind() == ErrorKind::Closed));
     });
 }
 
