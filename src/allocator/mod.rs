@@ -31,6 +31,7 @@ pub use config::Config;
 use engine::Engine;
 pub(crate) use engine::Gate;
 pub(crate) use engine::check_time;
+pub(crate) use engine::nanoseconds;
 pub use event::Event;
 pub(crate) use leases::{Lacking, check_not_empty, first_shortfall};
 pub use standing::{

@@ -10,7 +10,8 @@ use super::outlets::Outlets;
 use super::{Counters, Notice, Offer, OfferQueue};
 use crate::store::{Id, Slot};
 use crate::{
-    Allocator, Change, Effect, ErrorKind, Event, FrameworkId, Holding, LeaseId, OfferId, Resources, Result,
+    AgentId, Allocator, Change, Effect, ErrorKind, Event, FrameworkId, Holding, LeaseId, OfferId, Placement,
+    Resources, Result,
 };
 
 pub(super) struct Desk {
@@ -22,11 +23,12 @@ pub(super) struct Desk {
     slots: Vec<Slot>,
     offers: Vec<OfferId>,
     leases: Vec<LeaseId>,
+    placement: Placement,
 }
 
 /// What a claim leaves to be passed on.
 enum Settled {
-    Answer { offer: OfferId, framework: FrameworkId, agent: crate::AgentId },
+    Answer { offer: OfferId, framework: FrameworkId, agent: AgentId },
     Release,
     Rescind(Vec<Event>),
 }
@@ -45,6 +47,7 @@ impl Desk {
             slots: Vec::new(),
             offers: Vec::new(),
             leases: Vec::new(),
+            placement: Placement::default(),
         }
     }
 
@@ -76,7 +79,10 @@ impl Desk {
     }
 
     pub fn open_queue(&mut self, framework: FrameworkId) -> Result<OfferQueue> {
-        self.heed_closings()?;
+        // A consumer can see that its queue is closed before the closing thread has raised the flag.
+        if self.outlets.find(framework)?.notice_closing() {
+            self.rescind_all_of(framework)?;
+        }
         self.outlets.open(framework)
     }
 
@@ -107,6 +113,22 @@ impl Desk {
     /// Takes back the offers of the frameworks that have closed their queues.
     pub fn heed_closings(&mut self) -> Result<()> {
         self.outlets.closed().into_iter().try_for_each(|framework| self.rescind_all_of(framework))
+    }
+
+    /// Runs one placement pass. What a full queue has no room for is kept for it.
+    pub fn place(&mut self) -> Result<()> {
+        self.allocator.place(usize::MAX, &mut self.placement);
+        self.counters.leases += self.placement.grants.len() as u64;
+        self.counters.rejections += self.placement.rejections.len() as u64;
+        for grant in self.placement.grants.drain(..) {
+            let resources = self.allocator.lease(grant.lease)?.resources.to_owned();
+            self.clerk.post_lease(grant.lease);
+            self.outlets.send(grant.framework, Notice::Grant { grant, resources });
+        }
+        for rejection in self.placement.rejections.drain(..) {
+            self.outlets.send(rejection.framework, Notice::Rejection(rejection));
+        }
+        Ok(())
     }
 
     /// Runs one cycle, within the room that the queues have.

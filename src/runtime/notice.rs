@@ -1,6 +1,6 @@
 //! What a framework finds in its queue.
 
-use crate::{AgentId, Event, LeaseId, OfferId, Resources, Role, RoleId};
+use crate::{AgentId, Event, Grant, LeaseId, OfferId, Rejection, Resources, Role, RoleId};
 
 /// An offer as it was made.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +35,15 @@ pub enum Notice {
         /// Where it is.
         agent: AgentId,
     },
+    /// A new lease for a request.
+    Grant {
+        /// The lease, and what it is for.
+        grant: Grant,
+        /// What it holds.
+        resources: Resources,
+    },
+    /// The end of a request that would not wait.
+    Rejection(Rejection),
     /// An offer was rescinded before any answer won, or a lease was lost before any release did.
     Event(Event),
 }
