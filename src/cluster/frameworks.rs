@@ -1,7 +1,9 @@
 //! Frameworks, their subscriptions, and their order within each role.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::Roles;
 use crate::constraints::Constraint;

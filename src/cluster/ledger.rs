@@ -1,7 +1,8 @@
 //! Agents, and the offers and leases that hold parts of them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use crate::error::{Quoted, ensure};
 use crate::resources::{Stored, Vector};

@@ -6,7 +6,7 @@
 //! A leaf is listed in any of 64 *lanes*, and a search looks at one lane. So those that a search
 //! cannot want cost it nothing. A node may close or divert any lane but the first, for its whole subtree.
 
-use std::{iter, mem};
+use std::mem;
 
 use super::group::{Group, Lanes, Routing};
 use super::share::{Share, Weight};
@@ -47,6 +47,7 @@ struct Node {
     keying: Keying,
     /// The dominant kind when last seated, which seldom changes.
     dominant: u8,
+    depth: u8,
     /// What the subtree holds.
     held: [i64; KINDS],
     /// The lanes that a leaf was put in, or that list any child.
@@ -101,6 +102,7 @@ impl Forest {
         let node = self.nodes.insert(Node {
             rank: 0,
             dominant: 0,
+            depth: self.groups[group].parent.map_or(0, |parent| self.nodes[parent].depth + 1),
             held: [0; KINDS],
             charges: 0,
             lanes: 0,
@@ -196,7 +198,11 @@ impl Forest {
     pub fn set_totals(&mut self, amounts: [i64; KINDS]) {
         if amounts != self.totals.amounts {
             let span = amounts.iter().rposition(|&total| total > 0).map_or(0, |last| last + 1);
-            self.totals = Totals { amounts, inverses: amounts.map(|total| 1.0 / total.max(1) as f64), span };
+            self.totals = Totals {
+                amounts,
+                inverses: amounts.map(|total| if total > 0 { 1.0 / total as f64 } else { 0.0 }),
+                span,
+            };
             (self.totals_changed, self.any_unranked) = (true, true);
         }
     }
@@ -379,16 +385,16 @@ impl Forest {
     }
 
     /// Whether one leaf comes before another of the same tree.
+    #[inline]
     pub fn precedes(&self, a: Slot, b: Slot) -> bool {
-        let line =
-            |leaf: Slot| iter::successors(Some(&self.nodes[leaf]), |node| Some(&self.nodes[node.parent?]));
-        let (depth_a, depth_b) = (line(a).count(), line(b).count());
-        let mut levels =
-            line(a).skip(depth_a.saturating_sub(depth_b)).zip(line(b).skip(depth_b.saturating_sub(depth_a)));
-        levels.find(|(a, b)| a.group == b.group).is_some_and(|(a, b)| {
-            let seats = &self.groups[a.group].seats;
-            seats[a.rank as usize].entry.precedes(seats[b.rank as usize].entry, seats)
-        })
+        let (mut a, mut b) = (&self.nodes[a], &self.nodes[b]);
+        while a.group != b.group {
+            let deeper = if a.depth >= b.depth { &mut a } else { &mut b };
+            let Some(parent) = deeper.parent else { return false };
+            *deeper = &self.nodes[parent];
+        }
+        let seats = &self.groups[a.group].seats;
+        seats[a.rank as usize].entry.precedes(seats[b.rank as usize].entry, seats)
     }
 
     /// Calls `each` with the owner of every leaf of a lane, in order.
@@ -411,6 +417,19 @@ impl Forest {
     #[inline]
     pub fn held(&self, node: Slot) -> &[i64; KINDS] {
         &self.nodes[node].held
+    }
+
+    /// The share that a node would have if it held `amounts`, and an estimate that is off only by rounding.
+    #[inline(always)]
+    pub fn appraise<const N: usize>(&self, node: Slot, amounts: &[i64; N]) -> (Share, f64) {
+        let (node, Totals { amounts: totals, inverses, .. }) = (&self.nodes[node], &self.totals);
+        // The bits of the estimates rise with their values, so the largest also gives a guess at the kind.
+        let estimate = |kind: usize| amounts[kind] as f64 * inverses[kind];
+        let guess = (0..N).map(|kind| estimate(kind).to_bits() & !0xf | kind as u64).max().unwrap_or(0)
+            as usize
+            & 0xf;
+        let (share, kind) = Share::dominant_near(amounts, &totals[..N], node.weight, guess);
+        (share, share.amount as i64 as f64 * (inverses[kind] * node.inverse_weight))
     }
 
     pub fn share(&self, node: Slot, totals: &[i64]) -> f64 {
@@ -489,10 +508,7 @@ impl Node {
     #[inline(always)]
     fn seat(&mut self, slot: Slot, totals: &Totals) -> Seat {
         let counted = &totals.amounts[..totals.span];
-        let (share, kind) = match Share::if_dominant(&self.held, counted, self.weight, self.dominant.into()) {
-            Some(share) => (share, self.dominant.into()),
-            None => Share::dominant(&self.held, counted, self.weight),
-        };
+        let (share, kind) = Share::dominant_near(&self.held, counted, self.weight, self.dominant.into());
         self.dominant = kind as u8;
         let estimate = share.amount as i64 as f64 * (totals.inverses[kind] * self.inverse_weight);
         let entry = Entry::new(estimate, self.rank as usize);

@@ -83,12 +83,16 @@ impl Share {
         (best, dominant as usize)
     }
 
-    /// The share of one kind, if that is above zero and dominant. Checking a guess is quicker than searching.
+    /// Like [`dominant`](Self::dominant), and quicker when the `guess` at the kind is right.
     #[inline(always)]
-    pub fn if_dominant(held: &[i64], totals: &[i64], weight: Weight, kind: usize) -> Option<Self> {
-        let (&amount @ 1.., &total @ 1..) = (held.get(kind)?, totals.get(kind)?) else { return None };
-        let share = Self { amount: amount as u64, total: total as u64, weight };
-        held.iter().zip(totals).all(|(&amount, &total)| !share.is_exceeded_by(amount, total)).then_some(share)
+    pub fn dominant_near(held: &[i64], totals: &[i64], weight: Weight, guess: usize) -> (Self, usize) {
+        if let (Some(&amount @ 1..), Some(&total @ 1..)) = (held.get(guess), totals.get(guess)) {
+            let share = Self { amount: amount as u64, total: total as u64, weight };
+            if held.iter().zip(totals).all(|(&amount, &total)| !share.is_exceeded_by(amount, total)) {
+                return (share, guess);
+            }
+        }
+        Self::dominant(held, totals, weight)
     }
 
     #[inline(always)]

@@ -1,8 +1,10 @@
 //! The tree that role paths form, kept in DRF order.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::iter;
 use std::ops::{Index, IndexMut};
+
+use foldhash::HashMap;
 
 use super::{Forest, Lanes, Weight};
 use crate::store::{Id, Slot, Table};
@@ -47,7 +49,7 @@ pub(crate) struct Tree<T> {
 impl<T> Default for Tree<T> {
     fn default() -> Self {
         let mut forest = Forest::default();
-        Self { top: forest.plant(), forest, paths: Table::default(), by_role: HashMap::new() }
+        Self { top: forest.plant(), forest, paths: Table::default(), by_role: HashMap::default() }
     }
 }
 

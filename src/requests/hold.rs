@@ -18,7 +18,7 @@ const DEFAULT_STALL: u64 = 60_000_000_000;
 /// A request gives up its turn after its hold has stalled this often.
 const MOVES: usize = 3;
 /// On a large cluster, a hold for one unit takes the nearest to ready of this many agents.
-const SAMPLE: usize = 8;
+const SAMPLE: usize = 4;
 
 pub(super) struct Hold {
     pub ticket: Ticket,

@@ -1,6 +1,6 @@
 //! What leases carry besides their resources, and how that is counted.
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::tags::Reach;
 use super::{Book, Requests, Terms};
@@ -102,7 +102,7 @@ impl Book {
         let domains = |holding: &Holding<N>| &self.sites.sites[holding.agent as usize].domains[..];
         let labelled = leases().filter_map(|(carried, holding)| Some((carried.label?, domains(holding))));
         ensure!(self.tags.agrees_with(labelled), Corrupt, "the tags are miscounted");
-        let mut executors = FxHashMap::default();
+        let mut executors = HashMap::default();
         for (_, holding) in leases().filter(|(carried, _)| carried.overhead) {
             *executors.entry((holding.subscription, holding.agent)).or_default() += 1;
         }

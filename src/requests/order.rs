@@ -21,26 +21,33 @@ pub(super) struct Contender {
 }
 
 impl Contender {
-    #[inline]
-    pub fn new(forest: &Forest, node: Slot, priority: i32, held: &[i64], totals: &[i64]) -> Self {
-        let (share, _) = Share::dominant(held, totals, forest.weight(node));
-        Self {
-            priority,
-            estimate: share.get(),
-            share,
-            charges: forest.charges(node),
-            rank: forest.rank_of(node),
+    /// A node as it would stand if it held `amounts`, of which only the `counted` kinds matter.
+    #[inline(always)]
+    pub fn new<const N: usize>(
+        forest: &Forest,
+        node: Slot,
+        priority: i32,
+        amounts: &[i64; N],
+        counted: &[bool; N],
+    ) -> Self {
+        let (share, estimate) = forest.appraise(
             node,
-        }
+            &std::array::from_fn::<_, N, _>(|kind| if counted[kind] { amounts[kind] } else { 0 }),
+        );
+        Self { priority, estimate, share, charges: forest.charges(node), rank: forest.rank_of(node), node }
     }
 }
 
 impl Ord for Contender {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         let poorer = || {
             let is_clear = (self.estimate - other.estimate).abs() > self.estimate * 1e-12;
-            if is_clear { other.estimate.total_cmp(&self.estimate) } else { other.share.compare(self.share) }
+            if is_clear {
+                other.estimate.to_bits().cmp(&self.estimate.to_bits())
+            } else {
+                other.share.compare(self.share)
+            }
         };
         let earlier = || (other.charges, other.rank).cmp(&(self.charges, self.rank));
         self.priority.cmp(&other.priority).then_with(poorer).then_with(earlier)
@@ -93,13 +100,13 @@ pub(super) struct RoleOrder<const N: usize> {
     branches: Vec<Branch<N>>,
     /// The inner nodes in use, each after its parent, with their depths.
     inner: Vec<(usize, Slot)>,
-    /// The totals of the kinds in play, and zero for the others.
-    totals: [i64; N],
+    /// The kinds that are not exhausted.
+    in_play: [bool; N],
 }
 
 impl<const N: usize> Default for RoleOrder<N> {
     fn default() -> Self {
-        Self { top: BinaryHeap::new(), branches: Vec::new(), inner: Vec::new(), totals: [0; N] }
+        Self { top: BinaryHeap::new(), branches: Vec::new(), inner: Vec::new(), in_play: [false; N] }
     }
 }
 
@@ -109,7 +116,7 @@ impl<const N: usize> RoleOrder<N> {
         self.top.clear();
         self.inner.drain(..).for_each(|(_, node)| self.branches[node as usize].is_open = false);
         self.branches.resize_with(forest.slots() as usize, Branch::default);
-        self.totals = std::array::from_fn(|kind| if in_play[kind] { forest.totals()[kind] } else { 0 });
+        self.in_play = in_play;
         for leaf in leaves {
             forest.parent(leaf).into_iter().for_each(|parent| self.open(forest, parent));
             self.join(forest, leaf);
@@ -177,15 +184,15 @@ impl<const N: usize> RoleOrder<N> {
     #[inline]
     fn measure(&mut self, forest: &Forest, node: Slot) -> Contender {
         let branch = &self.branches[node as usize];
-        let (amounts, totals) = match branch.children.peek().filter(|_| branch.is_open) {
+        let (amounts, counted) = match branch.children.peek().filter(|_| branch.is_open) {
             Some(poorest) => {
                 // Rounding gives back exactly what was held wherever nothing is scaled down.
                 let scaled = |kind: usize| (branch.scaled[kind] * poorest.estimate + 0.5).max(0.0) as i64;
-                (std::array::from_fn(|kind| branch.idle[kind].saturating_add(scaled(kind))), &self.totals[..])
+                (std::array::from_fn(|kind| branch.idle[kind].saturating_add(scaled(kind))), self.in_play)
             }
-            None => (held(forest, node), &forest.totals()[..N]),
+            None => (held(forest, node), [true; N]),
         };
-        let contender = Contender::new(forest, node, 0, &amounts, totals);
+        let contender = Contender::new(forest, node, 0, &amounts, &counted);
         if let Some(parent) = forest.parent(node) {
             let scale = if contender.estimate > 0.0 { 1.0 / contender.estimate } else { 0.0 };
             self.set_per_share(node, parent, amounts.map(|amount| amount as f64 * scale));
@@ -193,7 +200,7 @@ impl<const N: usize> RoleOrder<N> {
         contender
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_per_share(&mut self, node: Slot, parent: Slot, new: [f64; N]) {
         let old = std::mem::replace(&mut self.branches[node as usize].per_share, new);
         let scaled = &mut self.branches[parent as usize].scaled;
@@ -207,6 +214,6 @@ impl<const N: usize> RoleOrder<N> {
 }
 
 #[inline]
-fn held<const N: usize>(forest: &Forest, node: Slot) -> [i64; N] {
+pub(super) fn held<const N: usize>(forest: &Forest, node: Slot) -> [i64; N] {
     std::array::from_fn(|kind| forest.held(node)[kind])
 }

@@ -2,9 +2,8 @@
 
 use std::collections::BinaryHeap;
 
-use super::judge::Cut;
-use super::order::{Contender, RoleOrder};
-use super::placer::Heed;
+use super::order::{Contender, RoleOrder, held};
+use super::placer::{Heed, Step};
 use super::queue::{Ticket, Waiting};
 use super::tags::Reach;
 use super::{Grant, Placement, Reason, Rejection, Requests};
@@ -133,7 +132,7 @@ impl<const N: usize> Pass<'_, N> {
                 && line.may_be_served(cluster, subscription)
                 && (!self.for_guarantees || !cluster.claim(role).is_empty())
             {
-                line.reached = None;
+                line.rewind();
                 let rivals = &mut round.rivals[role as usize].unordered;
                 round.roles.extend(rivals.is_empty().then_some(role));
                 rivals.push(subscription);
@@ -185,8 +184,7 @@ impl<const N: usize> Pass<'_, N> {
         loop {
             let book = &mut self.requests.book;
             let line = &mut book.queue.lines[subscription as usize];
-            let next = line.shapes.meets(&book.shapes.live, None).then(|| line.next_among(&book.shapes.live));
-            let Some(ticket) = next.flatten() else {
+            let Some(ticket) = line.next_among(&book.shapes.live) else {
                 book.note_too_little(self.cluster, subscription);
                 return Some(Outcome::Unplaced);
             };
@@ -262,9 +260,7 @@ impl<const N: usize> Pass<'_, N> {
         let Ticket { request, shape, place } = ticket;
         let candidate = self.requests.choose(self.cluster, request, shape, heed, &|_| true)?;
         self.requests.book.spread(request, candidate);
-        let cut = std::mem::take(&mut self.requests.cut);
-        let reach = self.grant(request, shape, candidate.agent, &cut);
-        self.requests.cut = cut;
+        let reach = self.grant(request, shape, candidate.agent);
 
         let book = &mut self.requests.book;
         book.note_progress(request, self.now);
@@ -285,17 +281,19 @@ impl<const N: usize> Pass<'_, N> {
     fn serve_gang(&mut self, Ticket { request, .. }: Ticket, heed: Heed) -> Option<Reach> {
         let steps = self.requests.plan_all(self.cluster, request, heed)?;
         let portions = self.requests.book.queue.requests[request].portions.clone();
-        let reach = steps
-            .iter()
-            .map(|step| self.grant(request, portions[step.portion].shape, step.agent, &step.cut))
-            .max();
+        let grant = |Step { portion, agent, cut }| {
+            self.requests.cut = cut;
+            self.grant(request, portions[portion].shape, agent)
+        };
+        let reach = steps.into_iter().map(grant).max();
         self.requests.cancel(request);
         reach
     }
 
+    /// Grants the cut that was last chosen.
     #[inline]
-    fn grant(&mut self, request: Slot, shape: Slot, agent: Slot, cut: &Cut<N>) -> Reach {
-        let (Requests { book, capacity, .. }, cluster) = (&mut *self.requests, &mut *self.cluster);
+    fn grant(&mut self, request: Slot, shape: Slot, agent: Slot) -> Reach {
+        let (Requests { book, capacity, cut, .. }, cluster) = (&mut *self.requests, &mut *self.cluster);
         let Waiting { subscription, value, .. } = book.queue.requests[request];
         let mut reach = Reach::Nowhere;
         for (part, overhead) in cut.parts() {
@@ -361,5 +359,5 @@ impl<const N: usize> Pass<'_, N> {
 fn contender<const N: usize>(cluster: &Cluster<N>, subscription: Slot, priority: i32) -> Contender {
     let (Subscription { node, .. }, forest) =
         (cluster.frameworks.subscriptions[subscription], &cluster.frameworks.forest);
-    Contender::new(forest, node, priority, &forest.held(node)[..N], forest.totals())
+    Contender::new(forest, node, priority, &held::<N>(forest, node), &[true; N])
 }

@@ -1,12 +1,13 @@
 //! Finding an agent for a unit, trying units out, and keeping track of which shapes can fit.
 
-use rustc_hash::FxHashSet;
+use foldhash::HashSet;
 
 use super::choice::{Candidate, Choice, Preference};
 use super::index::Rough;
 use super::judge::{Asker, Cut, Judge};
 use super::leases::Carried;
 use super::queue::Waiting;
+use super::shapes::{Facts, Shape};
 use super::{Book, Fit, Requests};
 use crate::cluster::Cluster;
 use crate::store::Slot;
@@ -107,7 +108,7 @@ impl<const N: usize> Requests<N> {
         while let Some(shape) = self.book.shapes.fresh.pop() {
             self.book.shapes.revived.remove(shape);
             if self.fits_anywhere(cluster, shape) {
-                self.book.shapes.unblock(shape);
+                self.book.shapes.unblock(shape, &mut self.book.tags);
             } else {
                 self.book.shapes.block(shape, &mut self.book.tags);
             }
@@ -120,8 +121,10 @@ impl<const N: usize> Requests<N> {
         while let Some(shape) = self.book.shapes.blocked.next(start, None) {
             start = shape + 1;
             if self.fits_one_of(cluster, shape, &self.book.freed[known..]) {
-                self.book.shapes.unblock(shape);
-                if self.book.shapes.table.key(shape).gang.is_none() {
+                self.book.shapes.unblock(shape, &mut self.book.tags);
+                // A gang needs other agents too, and new tags can open others to a label.
+                let (table, key) = (&self.book.shapes.table, || self.book.shapes.table.key(shape));
+                if table[shape].is_plain || (key().gang.is_none() && key().label.is_none()) {
                     self.book.shapes.revived.insert(shape);
                 }
             }
@@ -144,8 +147,18 @@ impl<const N: usize> Requests<N> {
         self.book.shapes.revived.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn fits_one_of(&self, cluster: &Cluster<N>, shape: Slot, agents: &[Slot]) -> bool {
+        let facts = &self.book.shapes.table[shape];
+        if !facts.is_scalar {
+            return self.is_admitted_by_one_of(cluster, shape, agents);
+        }
+        let mut agents = agents.iter().map(|&agent| &cluster.ledger.agents[agent]);
+        agents.any(|agent| agent.free.scalars.contains(&facts.size.resized::<N>()) && agent.active)
+    }
+
+    #[inline(never)]
+    fn is_admitted_by_one_of(&self, cluster: &Cluster<N>, shape: Slot, agents: &[Slot]) -> bool {
         let judge = self.book.judge(cluster, shape, Asker::ANYONE);
         let need = Rough::needed_by(&judge.shape.unit);
         let may_fit = |agent| judge.shape.owner.is_some() || self.capacity.index.get(agent).covers(&need);
@@ -184,19 +197,21 @@ impl<const N: usize> Requests<N> {
             return None;
         }
         // Plain units share one scan, which spreads them evenly. Others each go on from their last success.
-        let is_plain =
-            judge.shape.label.is_none() && judge.shape.conditions.is_none() && judge.shape.owner.is_none();
-        let own_cursor = Some(book.shapes.table[shape]).filter(|&cursor| !is_plain && cursor > 0);
+        let Facts { is_plain, cursor, .. } = book.shapes.table[shape];
+        let own_cursor = (!is_plain && cursor > 0).then_some(cursor);
         let (preference, cursor) =
             (Preference::Fit(waiting.fit, waiting.spread.as_deref()), own_cursor.unwrap_or(book.cursor));
         let mut choice = Choice { judge, capacity, preference, is_allowed, cursor, best: None };
         choice.search(book.shapes.revived.contains(shape).then_some(&book.freed));
         let (best, cursor) = (choice.best?, choice.cursor);
         judge.cut(best.agent, &mut self.cut);
+        // Neighbours tend to share a rack, so what fills one moves well away.
+        let leaps = judge.shape.label.is_some_and(|label| book.tags.fills_domains(label));
         if own_cursor.is_none() {
             self.book.cursor = if is_plain { cursor } else { stride(cursor, cluster.ledger.agents.slots()) };
         }
-        self.book.shapes.table[shape] = cursor;
+        self.book.shapes.table[shape].cursor =
+            if leaps { stride(cursor, cluster.ledger.agents.slots()) } else { cursor };
         Some(best)
     }
 
@@ -215,7 +230,7 @@ impl<const N: usize> Requests<N> {
         }
         let affinity =
             self.book.shapes.table.key(shape).label.and_then(|label| self.book.tags.self_affinity(label));
-        let mut tried = FxHashSet::default();
+        let mut tried = HashSet::default();
         loop {
             // The first unit decides the domain, so after a failure all agents there are ruled out for it.
             let steps = self.try_out(cluster, request, |requests, cluster, shape, steps| {
@@ -295,9 +310,7 @@ impl Book {
                 cluster.frameworks.subscriptions[subscription].role,
             );
             let most = cluster.most_unreserved(role);
-            let is_over = |shape: &super::shapes::Shape| {
-                shape.owner.is_none() && !most.contains(&shape.unit.size.scalars)
-            };
+            let is_over = |shape: &Shape| shape.owner.is_none() && !most.contains(&shape.unit.size.scalars);
             if line.heads(None).all(|ticket| is_over(self.shapes.table.key(ticket.shape))) {
                 line.too_little = Some(Box::new(most.resized()));
             }
@@ -305,7 +318,7 @@ impl Book {
     }
 
     /// The shapes that a request still wants, each with how many.
-    pub(super) fn shapes_of(&self, request: Slot) -> impl Iterator<Item = (&super::shapes::Shape, u32)> {
+    pub(super) fn shapes_of(&self, request: Slot) -> impl Iterator<Item = (&Shape, u32)> {
         let portions = self.queue.requests[request].portions.iter().filter(|portion| portion.left > 0);
         portions.map(|portion| (self.shapes.table.key(portion.shape), portion.left))
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Fit;
@@ -38,7 +38,7 @@ pub(super) struct Waiting {
 /// Where a request's live units are.
 #[derive(Clone, Default)]
 pub(super) struct Spread {
-    pub units: FxHashMap<Slot, u32>,
+    pub units: HashMap<Slot, u32>,
     /// The fewest that any agent with room was last seen to have.
     pub floor: u32,
 }
@@ -79,8 +79,12 @@ impl Waiting {
 pub(super) struct Line {
     /// The first portion of each shape, with its request and shape. If it cannot be placed, nor can the rest.
     heads: BTreeMap<Place, (Slot, Slot)>,
-    /// All portions, by shape.
-    members: BTreeMap<(Slot, Place), Slot>,
+    /// The place of each shape's head.
+    head_places: HashMap<Slot, Place>,
+    /// The other portions, by shape, with their requests.
+    followers: BTreeMap<(Slot, Place), Slot>,
+    /// The head at `reached`, which spares a request of many units a search for each.
+    current: Option<Ticket>,
     pub shapes: SparseBits,
     pub patients: u32,
     /// An allowance that is known to be too small for everything here.
@@ -101,13 +105,22 @@ impl Line {
     /// Moves on to the next head that has one of `shapes`.
     #[inline]
     pub fn next_among(&mut self, shapes: &BitSet) -> Option<Ticket> {
-        let ticket = self.heads(self.reached).find(|ticket| shapes.contains(ticket.shape))?;
-        self.reached = Some(ticket.place);
-        Some(ticket)
+        if !self.current.is_some_and(|ticket| shapes.contains(ticket.shape)) {
+            let any = self.shapes.meets(shapes, None);
+            self.current =
+                any.then(|| self.heads(self.reached).find(|ticket| shapes.contains(ticket.shape)))?;
+            self.reached = Some(self.current?.place);
+        }
+        self.current
     }
 
     pub fn pass_over(&mut self, Ticket { place, .. }: Ticket) {
-        self.reached = Some(Place { portion: place.portion + 1, ..place });
+        (self.reached, self.current) = (Some(Place { portion: place.portion + 1, ..place }), None);
+    }
+
+    #[inline]
+    pub fn rewind(&mut self) {
+        (self.reached, self.current) = (None, None);
     }
 
     /// Whether its framework is active, and quota is not known to rule all of it out.
@@ -120,13 +133,41 @@ impl Line {
     }
 
     pub fn requests(&self) -> impl Iterator<Item = Slot> {
-        self.members.values().copied()
+        self.heads.values().map(|&(request, _)| request).chain(self.followers.values().copied())
     }
 
-    fn head_of(&self, shape: Slot) -> Option<(Place, Slot)> {
-        let start = (shape, Place { priority: Reverse(i32::MAX), arrival: 0, portion: 0 });
-        let (&(found, place), &request) = self.members.range(start..).next()?;
-        (found == shape).then_some((place, request))
+    fn join(&mut self, Ticket { place, request, shape }: Ticket) {
+        let head = self.head_places.entry(shape).or_insert(place);
+        if *head < place {
+            self.followers.insert((shape, place), request);
+            return;
+        }
+        let former = std::mem::replace(head, place);
+        if former == place {
+            self.shapes.insert(shape);
+        } else if let Some((displaced, _)) = self.heads.remove(&former) {
+            self.followers.insert((shape, former), displaced);
+        }
+        self.heads.insert(place, (request, shape));
+    }
+
+    fn leave(&mut self, Ticket { place, shape, .. }: Ticket) {
+        self.current = None;
+        if self.heads.remove(&place).is_none() {
+            self.followers.remove(&(shape, place));
+            return;
+        }
+        match self.followers.range((shape, place)..).next().filter(|((next, _), _)| *next == shape) {
+            Some((&(_, next), &request)) => {
+                self.followers.remove(&(shape, next));
+                self.heads.insert(next, (request, shape));
+                self.head_places.insert(shape, next);
+            }
+            None => {
+                self.head_places.remove(&shape);
+                self.shapes.remove(shape);
+            }
+        }
     }
 }
 
@@ -154,14 +195,7 @@ impl Queue {
         self.line(subscription).too_little = None;
         self.asking.insert(subscription);
         let line = &mut self.lines[subscription as usize];
-        for Ticket { place, shape, .. } in self.requests[request].tickets(request) {
-            let head = if line.shapes.insert(shape) { None } else { line.head_of(shape) };
-            line.members.insert((shape, place), request);
-            if head.is_none_or(|(head, _)| place < head) {
-                head.into_iter().for_each(|(head, _)| _ = line.heads.remove(&head));
-                line.heads.insert(place, (request, shape));
-            }
-        }
+        self.requests[request].tickets(request).for_each(|ticket| line.join(ticket));
     }
 
     /// Takes all of a request out of line.
@@ -170,16 +204,10 @@ impl Queue {
         tickets.into_iter().for_each(|ticket| self.withdraw(ticket));
     }
 
-    pub fn withdraw(&mut self, Ticket { place, request, shape }: Ticket) {
-        let subscription = self.requests[request].subscription;
+    pub fn withdraw(&mut self, ticket: Ticket) {
+        let subscription = self.requests[ticket.request].subscription;
         let line = &mut self.lines[subscription as usize];
-        line.members.remove(&(shape, place));
-        if line.heads.remove(&place).is_some() {
-            match line.head_of(shape) {
-                Some((place, request)) => _ = line.heads.insert(place, (request, shape)),
-                None => line.shapes.remove(shape),
-            }
-        }
+        line.leave(ticket);
         if line.heads.is_empty() {
             self.asking.remove(subscription);
         }

@@ -8,8 +8,8 @@ use super::tags::Tags;
 use crate::constraints::AttributeMatch;
 use crate::limits::KINDS;
 use crate::resources::Unit;
-use crate::store::{BitSet, Interner, Slot};
-use crate::{RequestId, Role};
+use crate::store::{BitSet, Interner, Slot, ones};
+use crate::{RequestId, Role, Scalars};
 
 /// The conditions that few requests have.
 #[derive(Default, PartialEq, Eq, Hash)]
@@ -34,10 +34,34 @@ pub(super) struct Shape {
     pub gang: Option<RequestId>,
 }
 
+/// What a pass needs of many shapes at once, without reaching into each.
+#[repr(C)] // Keeps the kinds that a cluster does not use out of the cache.
+pub(super) struct Facts {
+    /// The agent that its next scan starts from.
+    pub cursor: Slot,
+    /// Whether it has no label, conditions, reservation or gang.
+    pub is_plain: bool,
+    /// Whether it is plain and needs only `size`.
+    pub is_scalar: bool,
+    /// Whether its label's counts are being watched for it.
+    awaits: bool,
+    /// The kinds in `size`, one bit each.
+    kinds: u64,
+    pub size: Scalars,
+}
+
+impl Facts {
+    fn of(Shape { unit, owner, label, conditions, gang }: &Shape) -> Self {
+        let is_plain = owner.is_none() && label.is_none() && conditions.is_none() && gang.is_none();
+        let is_scalar = is_plain && unit.size.is_scalar() && unit.more_ports() == 0;
+        let kinds = unit.size.scalars.iter().map(|(kind, _)| 1 << kind.index()).sum();
+        Self { cursor: 0, is_plain, is_scalar, awaits: false, kinds, size: unit.size.scalars }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Shapes {
-    /// With the agent that each shape's next scan starts from.
-    pub table: Interner<Shape, Slot>,
+    pub table: Interner<Shape, Facts>,
     /// Yet to be tried anywhere.
     pub fresh: BitSet,
     /// Not known to be blocked.
@@ -58,7 +82,7 @@ impl Shapes {
     /// Takes one use of a shape, and with it the caller's use of its label.
     pub fn acquire(&mut self, shape: Shape, is_queued: bool, tags: &mut Tags) -> Slot {
         let label = shape.label;
-        let slot = self.table.acquire(shape, |_| 0);
+        let slot = self.table.acquire(shape, Facts::of);
         if self.table.uses(slot) > 1 {
             label.into_iter().for_each(|label| tags.release(label));
         } else if is_queued {
@@ -70,6 +94,7 @@ impl Shapes {
     pub fn release(&mut self, slot: Slot, tags: &mut Tags) {
         if self.table.release(slot) {
             self.set_live(slot, false);
+            self.set_awaiting(slot, false, tags);
             [&mut self.fresh, &mut self.blocked, &mut self.deferred, &mut self.hopeless]
                 .into_iter()
                 .for_each(|set| set.remove(slot));
@@ -77,17 +102,29 @@ impl Shapes {
         }
     }
 
-    pub fn unblock(&mut self, slot: Slot) {
+    #[inline]
+    pub fn unblock(&mut self, slot: Slot, tags: &mut Tags) {
         self.blocked.remove(slot);
         self.set_live(slot, true);
+        self.set_awaiting(slot, false, tags);
     }
 
+    #[inline]
     pub fn block(&mut self, slot: Slot, tags: &mut Tags) {
         self.blocked.insert(slot);
         self.set_live(slot, false);
-        self.table.key(slot).label.into_iter().for_each(|label| tags.await_changes(label));
+        self.set_awaiting(slot, true, tags);
     }
 
+    #[inline]
+    fn set_awaiting(&mut self, slot: Slot, awaits: bool, tags: &mut Tags) {
+        let facts = &mut self.table[slot];
+        if !facts.is_plain && std::mem::replace(&mut facts.awaits, awaits) != awaits {
+            self.table.key(slot).label.into_iter().for_each(|label| tags.await_changes(label, awaits));
+        }
+    }
+
+    #[inline(always)]
     fn set_live(&mut self, slot: Slot, live: bool) {
         self.revived.remove(slot);
         if live != self.live.contains(slot) {
@@ -97,9 +134,8 @@ impl Shapes {
                 self.live.remove(slot)
             }
             self.live_count = if live { self.live_count + 1 } else { self.live_count - 1 };
-            for (needing, &amount) in self.needing.iter_mut().zip(&self.table.key(slot).unit.size.scalars.0) {
-                *needing =
-                    if live { *needing + u32::from(amount > 0) } else { *needing - u32::from(amount > 0) };
+            for kind in ones(self.table[slot].kinds) {
+                self.needing[kind] = if live { self.needing[kind] + 1 } else { self.needing[kind] - 1 };
             }
         }
     }

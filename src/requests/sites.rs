@@ -1,8 +1,6 @@
 //! What placement knows about each agent, and which agents have changed.
 
-use std::collections::HashMap;
-
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::index::{Index, Rough};
 use super::packing::Packer;
@@ -29,7 +27,7 @@ pub(super) struct Sites {
     /// Whether a role has gained its first reservation or lost its last, since requests were last shaped.
     pub owners_changed: bool,
     /// How many overhead leases each subscription has on each agent.
-    pub executors: FxHashMap<(Slot, Slot), u32>,
+    pub executors: HashMap<(Slot, Slot), u32>,
     /// Agents that the index has yet to catch up with.
     pub stale: BitSet,
     /// Agents that may fit more than before, since blocked shapes were last tried.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::Attributes;
@@ -49,11 +49,11 @@ struct Subject {
 struct Tally {
     scope: usize,
     total: u32,
-    by_domain: FxHashMap<u32, u32>,
+    by_domain: HashMap<u32, u32>,
     /// In the node scope, the agents that count anything.
     agents: SparseBits,
-    /// Whether a blocked shape may be waiting for this to fall, and to rise.
-    awaited: [bool; 2],
+    /// How many blocked shapes may be waiting for this to fall, and to rise.
+    awaited: [u32; 2],
 }
 
 /// A bound on one tally, less another.
@@ -92,6 +92,7 @@ struct Label {
     counted: Vec<Slot>,
     /// What the tests read, and whether more of it could help them.
     read: Vec<(Slot, bool)>,
+    fills_domains: bool,
 }
 
 /// What a change of counts may have made placeable.
@@ -167,29 +168,30 @@ impl Tags {
         for &tally in &self.labels[label].counted {
             let tally = &mut self.tallies[tally];
             tally.count(domains[tally.scope], arrives);
-            if tally.awaited[usize::from(arrives)] {
+            if tally.awaited[usize::from(arrives)] > 0 {
                 // With the last such lease gone, a request that seeds itself may start anywhere.
-                let is_local = tally.scope == NODE && (tally.total > 0 || !tally.awaited[1]);
+                let is_local = tally.scope == NODE && (tally.total > 0 || tally.awaited[1] == 0);
                 reach = reach.max(if is_local { Reach::ThisAgent } else { Reach::Anywhere });
             }
         }
         reach
     }
 
-    /// Notes that a shape with this label is blocked, so that changes to what it reads are reported.
-    pub fn await_changes(&mut self, label: Slot) {
+    /// Notes that a shape with this label is blocked, or no longer, so that changes to what it reads are reported.
+    pub fn await_changes(&mut self, label: Slot, awaits: bool) {
         for &(tally, wants_more) in &self.labels[label].read {
-            let awaited = &mut self.tallies[tally].awaited;
-            *awaited = [true, awaited[1] || wants_more];
+            for awaited in &mut self.tallies[tally].awaited[..1 + usize::from(wants_more)] {
+                *awaited = if awaits { *awaited + 1 } else { *awaited - 1 };
+            }
         }
     }
 
     #[inline]
     pub fn admits(&self, label: Slot, domains: &[u32], attributes: &Attributes) -> bool {
-        self.labels[label]
-            .tests
-            .iter()
-            .all(|test| self.passes(test, &|bound| self.holds(bound, domains), attributes))
+        self.labels[label].tests.iter().all(|test| match test {
+            Test::Bound(bound) => self.holds(bound, domains),
+            test => self.passes(test, &|bound| self.holds(bound, domains), attributes),
+        })
     }
 
     /// Whether some counts would make the tests pass on an agent with these attributes.
@@ -206,7 +208,7 @@ impl Tags {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn holds(&self, bound: &Bound, domains: &[u32]) -> bool {
         let count = |tally: Slot| {
             let tally = &self.tallies[tally];
@@ -229,6 +231,11 @@ impl Tags {
         let needed = self.bounds(label).filter(|bound| bound.min > 0 && !self.is_seeding(bound));
         let tallies = needed.map(|bound| &self.tallies[bound.tally]).filter(|tally| tally.scope == NODE);
         tallies.map(|tally| &tally.agents).min_by_key(|agents| agents.len())
+    }
+
+    /// Whether a unit can close a whole domain of many agents to the next one.
+    pub fn fills_domains(&self, label: Slot) -> bool {
+        self.labels[label].fills_domains
     }
 
     /// A scope in which the first unit decides where the others can go.
@@ -256,7 +263,7 @@ impl Tags {
 
     /// Whether the counts are those of `leases`, each given by its label and its agent's domains.
     pub fn agrees_with<'a>(&self, leases: impl Iterator<Item = (Slot, &'a [u32])>) -> bool {
-        let mut expected = FxHashMap::<(Slot, u32), u32>::default();
+        let mut expected = HashMap::<(Slot, u32), u32>::default();
         for (label, domains) in leases {
             let counted = self.labels[label].counted.iter();
             counted.for_each(|&tally| {
@@ -327,6 +334,9 @@ impl Compiler<'_> {
         }
         if let Expr::Count { scope, max: 0, targets, .. } = expr {
             targets.iter().for_each(|target| self.shun(target, self.scope(scope)));
+        }
+        if let Expr::Count { scope, max, .. } = expr {
+            self.label.fills_domains |= *max < u32::MAX && self.scope(scope) != NODE;
         }
         match self.test(expr) {
             Test::All(tests) => self.label.tests.extend(tests),

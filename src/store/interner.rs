@@ -1,9 +1,10 @@
 //! Values that are shared by everything with an equal key.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::{Slot, Table};
 
@@ -21,7 +22,7 @@ pub(crate) struct Interner<K, V = ()> {
 
 impl<K, V> Default for Interner<K, V> {
     fn default() -> Self {
-        Self { table: Table::default(), slots: HashMap::new() }
+        Self { table: Table::default(), slots: HashMap::default() }
     }
 }
 
