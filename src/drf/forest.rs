@@ -76,6 +76,7 @@ pub(crate) struct Forest {
     unranked: BitSet,
     any_unranked: bool,
     totals_changed: bool,
+    epoch: u64,
 }
 
 /// Shape and membership.
@@ -137,6 +138,7 @@ impl Forest {
 
     /// Removes a leaf that holds nothing.
     pub fn remove(&mut self, leaf: Slot, name: &str) {
+        self.epoch += 1;
         self.list(leaf, 0);
         self.nodes[leaf].keying = Keying::Waived;
         self.nodes.vacate(leaf);
@@ -203,11 +205,12 @@ impl Forest {
                 inverses: amounts.map(|total| if total > 0 { 1.0 / total as f64 } else { 0.0 }),
                 span,
             };
-            (self.totals_changed, self.any_unranked) = (true, true);
+            (self.totals_changed, self.any_unranked, self.epoch) = (true, true, self.epoch + 1);
         }
     }
 
     pub fn set_weight(&mut self, slot: Slot, weight: Weight) {
+        self.epoch += 1;
         let node = &mut self.nodes[slot];
         (node.weight, node.inverse_weight) = (weight, 1.0 / weight.get());
         node.mark(slot, &mut self.moved);
@@ -297,6 +300,7 @@ impl Forest {
     }
 
     fn rank(&mut self, group: Slot) {
+        self.epoch += 1;
         let group = &mut self.groups[group];
         let keying = if group.by_name.len() == 1 { Keying::Waived } else { Keying::Current };
         group.seats.clear();
@@ -419,17 +423,32 @@ impl Forest {
         &self.nodes[node].held
     }
 
-    /// The share that a node would have if it held `amounts`, and an estimate that is off only by rounding.
+    /// The seat that a node would have if it held `amounts`, and its share, off only by rounding.
     #[inline(always)]
-    pub fn appraise<const N: usize>(&self, node: Slot, amounts: &[i64; N]) -> (Share, f64) {
-        let (node, Totals { amounts: totals, inverses, .. }) = (&self.nodes[node], &self.totals);
-        // The bits of the estimates rise with their values, so the largest also gives a guess at the kind.
-        let estimate = |kind: usize| amounts[kind] as f64 * inverses[kind];
-        let guess = (0..N).map(|kind| estimate(kind).to_bits() & !0xf | kind as u64).max().unwrap_or(0)
-            as usize
-            & 0xf;
-        let (share, kind) = Share::dominant_near(amounts, &totals[..N], node.weight, guess);
-        (share, share.amount as i64 as f64 * (inverses[kind] * node.inverse_weight))
+    pub(super) fn appraise<const N: usize>(&self, slot: Slot, amounts: &[i64; N]) -> (Seat, f64) {
+        let (seat, estimate, _) = self.nodes[slot].seat_for(slot, amounts, &self.totals);
+        (seat, estimate)
+    }
+
+    /// The share in a seat, off only by rounding.
+    #[inline]
+    pub(super) fn estimate(&self, seat: &Seat) -> f64 {
+        seat.share.amount as i64 as f64 / seat.share.total as i64 as f64
+            * self.nodes[seat.node].inverse_weight
+    }
+
+    /// The seats of a node's group.
+    pub(super) fn seats_around(&self, node: Slot) -> &[Seat] {
+        &self.groups[self.nodes[node].group].seats
+    }
+
+    pub(super) fn depth(&self, node: Slot) -> u8 {
+        self.nodes[node].depth
+    }
+
+    /// Changes whenever the shape, the totals or a weight does.
+    pub(super) fn epoch(&self) -> u64 {
+        self.epoch
     }
 
     pub fn share(&self, node: Slot, totals: &[i64]) -> f64 {
@@ -507,11 +526,17 @@ impl Node {
 
     #[inline(always)]
     fn seat(&mut self, slot: Slot, totals: &Totals) -> Seat {
-        let counted = &totals.amounts[..totals.span];
-        let (share, kind) = Share::dominant_near(&self.held, counted, self.weight, self.dominant.into());
+        let (seat, _, kind) = self.seat_for(slot, &self.held[..totals.span], totals);
         self.dominant = kind as u8;
+        seat
+    }
+
+    /// Also gives the share as a float, and the dominant kind.
+    #[inline(always)]
+    fn seat_for(&self, slot: Slot, held: &[i64], totals: &Totals) -> (Seat, f64, usize) {
+        let (share, kind) = Share::dominant_near(held, &totals.amounts, self.weight, self.dominant.into());
         let estimate = share.amount as i64 as f64 * (totals.inverses[kind] * self.inverse_weight);
         let entry = Entry::new(estimate, self.rank as usize);
-        Seat { entry, share, charges: self.charges, node: slot, owner: self.owner }
+        (Seat { entry, share, charges: self.charges, node: slot, owner: self.owner }, estimate, kind)
     }
 }

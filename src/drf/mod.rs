@@ -1,5 +1,6 @@
 //! Dominant-resource fairness: who is poorest. Nothing here needs an allocator.
 
+mod demand;
 mod forest;
 mod group;
 mod share;
@@ -9,6 +10,7 @@ mod tournament;
 mod tree;
 
 pub use crate::store::ClientId;
+pub(crate) use demand::DemandOrder;
 pub(crate) use forest::{Forest, Timing};
 pub(crate) use group::{Lanes, Routing};
 pub(crate) use share::Share;

@@ -105,6 +105,11 @@ impl Agenda {
         self.news = true;
     }
 
+    /// Leaves an agent due, without that calling for another cycle.
+    pub(super) fn keep(&mut self, agent: Slot) {
+        self.due.insert(self.position(agent));
+    }
+
     pub(super) fn wake_bound(&mut self) {
         self.due.absorb(&mut self.bound);
         self.news = true;
@@ -123,7 +128,6 @@ impl Agenda {
 
     /// Sets aside an agent that nobody took. If somebody was `willing`, quota is what stood in the way.
     pub(super) fn set_aside(&mut self, agent: Slot, willing: bool) {
-        self.dismiss(agent);
         let position = self.position(agent);
         if willing { self.bound.insert(position) } else { self.unwanted.insert(position) }
     }
@@ -157,6 +161,23 @@ impl Agenda {
     #[inline]
     pub(super) fn cursor(&self) -> Cursor {
         Cursor { at: self.start, end: Position::MAX }
+    }
+
+    pub(super) fn is_shuffled(&self) -> bool {
+        self.shuffle.is_some()
+    }
+
+    /// Dismisses the next word of due agents from `start` on. Returns its first position, and its bits.
+    #[inline]
+    pub(super) fn take_due(&mut self, start: &mut Position) -> Option<(usize, u64)> {
+        let first = self.due.next(*start, None)? / 64 * 64;
+        *start = first + 64;
+        Some((first as usize, self.due.take_word(first)))
+    }
+
+    #[inline(always)]
+    pub(super) fn at(&self, position: usize) -> Visit {
+        self.visits[position]
     }
 
     pub fn is_idle(&self) -> bool {

@@ -8,7 +8,7 @@ use super::lineup::{Lineup, Pass};
 use super::search::{Scratch, Search};
 use crate::cluster::Cluster;
 use crate::drf::Timing;
-use crate::store::{Id, Slot};
+use crate::store::{Id, Slot, ones};
 use crate::{AgentId, OfferId, Resources, limits};
 
 impl<const N: usize> Offers<N> {
@@ -27,11 +27,17 @@ impl<const N: usize> Offers<N> {
                 offer_loosened: false,
                 first_full: None,
             };
-            cycle.pass(Pass::Guarantees);
+            if cycle.cluster.roles.has_quotas() {
+                cycle.pass(Pass::Guarantees);
+            }
             let aside = Vec::from_iter(
                 held.iter().map(|(agent, wanted)| cycle.cluster.ledger.set_aside(*agent, wanted)),
             );
-            cycle.pass(Pass::Surplus);
+            if cycle.is_plain() {
+                cycle.sweep()
+            } else {
+                cycle.pass(Pass::Surplus)
+            }
             held.iter()
                 .zip(aside)
                 .for_each(|((agent, _), aside)| cycle.cluster.ledger.agents[*agent].free.add(&aside));
@@ -67,7 +73,27 @@ struct Cycle<'a, const N: usize> {
 }
 
 impl<const N: usize> Cycle<'_, N> {
+    /// Whether nothing can cut a pass short or reorder it.
+    fn is_plain(&self) -> bool {
+        !(self.cluster.roles.has_quotas()
+            || self.cluster.frameworks.metered
+            || self.offers.agenda.is_shuffled())
+    }
+
+    /// The second pass of a plain cycle, which takes the due agents 64 at a time.
     #[inline(always)]
+    fn sweep(&mut self) {
+        let mut start = 0;
+        while !Pass::Surplus.is_deserted(self.cluster)
+            && let Some((first, due)) = self.offers.agenda.take_due(&mut start)
+        {
+            for position in ones(due) {
+                self.visit(self.offers.agenda.at(first + position), Pass::Surplus, false, false);
+            }
+        }
+    }
+
+    #[inline(never)]
     fn pass(&mut self, pass: Pass) {
         let (mut cursor, may_join) = (self.offers.agenda.cursor(), self.made.len() > self.start);
         let has_quotas = self.cluster.roles.has_quotas();
@@ -77,15 +103,23 @@ impl<const N: usize> Cycle<'_, N> {
         while self.first_full.is_none() || !pass.is_deserted(self.cluster) {
             let only_reserved = has_quotas && !self.can_serve_unreserved(pass);
             let Some(visit) = self.offers.agenda.next(&mut cursor, only_reserved) else { return };
-            if !self.has_enough(visit) {
-                self.offers.agenda.dismiss(visit.agent);
-            } else if self.is_ledger_full() {
-                return;
-            } else if visit.reserved || has_quotas {
-                self.share_out(visit, pass, may_join);
-            } else {
-                self.hand_over(visit.agent);
-            }
+            self.offers.agenda.dismiss(visit.agent);
+            self.visit(visit, pass, has_quotas, may_join);
+        }
+    }
+
+    /// Visits an agent that has been taken off the agenda, and puts it back wherever it belongs.
+    #[inline(always)]
+    fn visit(&mut self, visit: Visit, pass: Pass, has_quotas: bool, may_join: bool) {
+        if !self.has_enough(visit) {
+            return;
+        }
+        if self.is_ledger_full() {
+            self.offers.agenda.keep(visit.agent);
+        } else if visit.reserved || has_quotas {
+            self.share_out(visit, pass, may_join);
+        } else {
+            self.hand_over(visit.agent);
         }
     }
 
@@ -106,7 +140,6 @@ impl<const N: usize> Cycle<'_, N> {
         };
         let offer = self.open_offer(agent, taker);
         self.cluster.lend(offer, None, Timing::AtOnce);
-        self.offers.agenda.dismiss(agent);
     }
 
     /// Visits any agent. The order is settled only afterwards, so it stands still meanwhile.
@@ -130,11 +163,14 @@ impl<const N: usize> Cycle<'_, N> {
         self.cluster.settle();
 
         if !self.has_enough(visit) {
-            self.offers.agenda.dismiss(agent);
-        } else if self.fresh_offers(agent).next().is_some() {
+            return;
+        }
+        if self.fresh_offers(agent).next().is_some() {
             // Those passed over before the offer have not seen what it left.
             self.offers.agenda.wake(agent);
-        } else if pass == Pass::Surplus {
+        } else if pass == Pass::Guarantees {
+            self.offers.agenda.keep(agent);
+        } else {
             let (search, scratch) = self.search(agent, pass);
             let willing = search.taker_of_all(scratch).is_some();
             self.offers.agenda.set_aside(agent, willing);

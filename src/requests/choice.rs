@@ -38,6 +38,8 @@ pub(super) struct Choice<'a, const N: usize> {
     /// Where to scan from, and afterwards where the scan stopped.
     pub cursor: Slot,
     pub best: Option<Candidate>,
+    /// Which of the first 64 classes of attributes have been seen not to match.
+    pub mismatched: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -103,9 +105,9 @@ impl<const N: usize> Choice<'_, N> {
         let (judge, is_allowed) = (self.judge, self.is_allowed);
         if let Preference::Fit(Fit::Pack, _) = self.preference {
             let size = judge.shape.unit.size.scalars.resized::<N>().0;
-            if let Some(agent) =
-                self.capacity.packer.choose(&size, |agent| judge.admits(agent) && is_allowed(agent))
-            {
+            if let Some(agent) = self.capacity.packer.choose(&size, |agent| {
+                matches(judge, agent, &mut self.mismatched) && judge.admits(agent) && is_allowed(agent)
+            }) {
                 let candidate = self.weigh(agent);
                 self.best = self.best.filter(|&best| self.is_better(best, candidate)).or(Some(candidate));
                 return;
@@ -144,6 +146,9 @@ impl<const N: usize> Choice<'_, N> {
     /// than the best so far is not put to the test.
     #[inline]
     fn consider(&mut self, agent: Slot) -> Option<u32> {
+        if !matches(self.judge, agent, &mut self.mismatched) {
+            return None;
+        }
         let candidate = self.weigh(agent);
         if self.best.is_none_or(|best| self.is_better(candidate, best)) {
             (self.judge.admits(agent) && (self.is_allowed)(agent)).then_some(())?;
@@ -183,4 +188,19 @@ impl<const N: usize> Choice<'_, N> {
         let added = |candidate: Candidate| Reverse(agents.age(agents.id::<AgentId>(candidate.agent)));
         a.units.cmp(&b.units).then(a.cost.total_cmp(&b.cost)).then_with(|| added(a).cmp(&added(b))).is_lt()
     }
+}
+
+/// Whether an agent's attributes may match. Most clusters have few classes, and each fails only once.
+#[inline]
+fn matches<const N: usize>(judge: Judge<'_, N>, agent: Slot, mismatched: &mut u64) -> bool {
+    let Some(conditions) = &judge.shape.conditions else { return true };
+    let class = judge.sites.sites[agent as usize].class.and_then(|class| 1_u64.checked_shl(class));
+    class.is_none_or(|class| {
+        if *mismatched & class == 0
+            && !conditions.matching.matches(&judge.cluster.ledger.agents[agent].attributes)
+        {
+            *mismatched |= class;
+        }
+        *mismatched & class == 0
+    })
 }

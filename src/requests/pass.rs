@@ -2,19 +2,19 @@
 
 use std::collections::BinaryHeap;
 
-use super::order::{Contender, RoleOrder, held};
+use super::order::Contender;
 use super::placer::{Heed, Step};
 use super::queue::{Ticket, Waiting};
 use super::tags::Reach;
-use super::{Grant, Placement, Reason, Rejection, Requests};
-use crate::cluster::{Cluster, Subscription};
-use crate::drf::Timing;
+use super::{Book, Grant, Placement, Reason, Rejection, Requests};
+use crate::cluster::Cluster;
+use crate::drf::{DemandOrder, Timing};
 use crate::store::{Id, Slot};
 
 /// The memory of a round.
 #[derive(Default)]
 pub(super) struct Round<const N: usize> {
-    order: RoleOrder<N>,
+    order: DemandOrder<N>,
     /// By role.
     rivals: Vec<Rivals>,
     roles: Vec<Slot>,
@@ -96,26 +96,25 @@ impl<const N: usize> Pass<'_, N> {
         }
         self.for_guarantees = for_guarantees;
         let in_play = self.line_up();
-        while let Some(leaf) =
+        while let Some((role, leaf)) =
             self.requests.round.order.first().filter(|_| self.requests.book.shapes.any_live())
         {
             let Requests { book, round, .. } = &*self.requests;
             if self.is_spent() || (round.order.is_nested() && book.shapes.kinds_in_play() != in_play) {
                 return false;
             }
-            let outcome = self.serve_role(self.cluster.roles.tree.forest.owner(leaf));
+            let outcome = self.serve_role(role);
             let (order, forest) = (&mut self.requests.round.order, &self.cluster.roles.tree.forest);
-            match outcome {
-                Outcome::Served => order.update(forest, leaf),
-                Outcome::Stirred => return false,
-                Outcome::Unplaced => order.retire(forest, leaf),
+            if outcome == Outcome::Stirred {
+                return false;
             }
+            order.update(forest, leaf, outcome == Outcome::Served);
         }
         true
     }
 
     /// Orders the roles that may have something placeable. Returns the kinds that the order counts.
-    fn line_up(&mut self) -> [bool; N] {
+    fn line_up(&mut self) -> u64 {
         let (Requests { book, round, .. }, cluster) = (&mut *self.requests, &*self.cluster);
         for role in round.roles.drain(..) {
             round.rivals[role as usize].unordered.clear();
@@ -154,12 +153,11 @@ impl<const N: usize> Pass<'_, N> {
             let head = self.requests.book.queue.lines[subscription as usize].heads(None).next();
             rivals
                 .ordered
-                .extend(head.map(|head| contender(self.cluster, subscription, head.place.priority.0)));
+                .extend(head.map(|head| Contender::new(self.cluster, subscription, head.place.priority.0)));
         }
-        while let Some(&Contender { priority, node, .. }) =
+        while let Some(&Contender { priority, subscription, .. }) =
             self.requests.round.rivals[role as usize].ordered.peek()
         {
-            let subscription = self.cluster.frameworks.forest.owner(node);
             let outcome = self.serve_line(subscription, priority);
             let Requests { book, round, .. } = &mut *self.requests;
             let (line, ordered) =
@@ -167,7 +165,7 @@ impl<const N: usize> Pass<'_, N> {
             match (outcome, line.reached) {
                 (Some(Outcome::Unplaced), _) | (_, None) => _ = ordered.pop(),
                 (_, Some(reached)) => {
-                    let contender = contender(self.cluster, subscription, reached.priority.0);
+                    let contender = Contender::new(self.cluster, subscription, reached.priority.0);
                     ordered.peek_mut().into_iter().for_each(|mut first| *first = contender);
                 }
             }
@@ -328,6 +326,8 @@ impl<const N: usize> Pass<'_, N> {
             let framework = frameworks.table.id(frameworks.subscriptions[waiting.subscription].framework);
             let reason = self.reason(id.slot());
             self.placement.rejections.push(Rejection { request: id, framework, count, reason, value });
+            let Book { queue, shapes, tags, .. } = &mut self.requests.book;
+            queue.requests[request].tickets(request).for_each(|ticket| shapes.remember(ticket.shape, tags));
             self.requests.cancel(request);
         }
         self.requests.book.impatient = impatient;
@@ -353,11 +353,4 @@ impl<const N: usize> Pass<'_, N> {
             Reason::NoAgent
         }
     }
-}
-
-#[inline]
-fn contender<const N: usize>(cluster: &Cluster<N>, subscription: Slot, priority: i32) -> Contender {
-    let (Subscription { node, .. }, forest) =
-        (cluster.frameworks.subscriptions[subscription], &cluster.frameworks.forest);
-    Contender::new(forest, node, priority, &held::<N>(forest, node), &[true; N])
 }

@@ -93,6 +93,9 @@ impl<const N: usize> Requests<N> {
         let known = book.freed.len();
         book.freed.extend(book.sites.freed.iter());
         book.sites.freed.clear();
+        if book.retry_all || book.freed.len() > known {
+            book.shapes.forget_remembered(&mut book.tags);
+        }
         if std::mem::take(&mut book.retry_all)
             || book.freed.len() - known > FEW_FREED.max(cluster.ledger.agents.len() / 8)
         {
@@ -175,6 +178,7 @@ impl<const N: usize> Requests<N> {
             is_allowed: &|_| true,
             cursor,
             best: None,
+            mismatched: 0,
         };
         choice.search(book.shapes.revived.contains(shape).then_some(&book.freed));
         choice.best.is_some()
@@ -201,7 +205,8 @@ impl<const N: usize> Requests<N> {
         let own_cursor = (!is_plain && cursor > 0).then_some(cursor);
         let (preference, cursor) =
             (Preference::Fit(waiting.fit, waiting.spread.as_deref()), own_cursor.unwrap_or(book.cursor));
-        let mut choice = Choice { judge, capacity, preference, is_allowed, cursor, best: None };
+        let mut choice =
+            Choice { judge, capacity, preference, is_allowed, cursor, best: None, mismatched: 0 };
         choice.search(book.shapes.revived.contains(shape).then_some(&book.freed));
         let (best, cursor) = (choice.best?, choice.cursor);
         judge.cut(best.agent, &mut self.cut);

@@ -11,6 +11,9 @@ use crate::resources::Unit;
 use crate::store::{BitSet, Interner, Slot, ones};
 use crate::{RequestId, Role, Scalars};
 
+/// How many blocked shapes are kept for no request.
+const REMEMBERED: usize = 1024;
+
 /// The conditions that few requests have.
 #[derive(Default, PartialEq, Eq, Hash)]
 pub(super) struct Conditions {
@@ -76,6 +79,8 @@ pub(super) struct Shapes {
     live_count: usize,
     /// How many live shapes need each kind.
     needing: [u32; KINDS],
+    in_play: u64,
+    remembered: Vec<Slot>,
 }
 
 impl Shapes {
@@ -136,6 +141,7 @@ impl Shapes {
             self.live_count = if live { self.live_count + 1 } else { self.live_count - 1 };
             for kind in ones(self.table[slot].kinds) {
                 self.needing[kind] = if live { self.needing[kind] + 1 } else { self.needing[kind] - 1 };
+                self.in_play = self.in_play & !(1 << kind) | u64::from(self.needing[kind] > 0) << kind;
             }
         }
     }
@@ -144,8 +150,26 @@ impl Shapes {
         self.live_count > 0
     }
 
-    /// Whether each kind is needed by a shape that may fit somewhere. The others are exhausted.
-    pub fn kinds_in_play<const N: usize>(&self) -> [bool; N] {
-        std::array::from_fn(|kind| self.needing[kind] > 0)
+    /// The kinds that a shape that may fit somewhere needs, one bit each. The others are exhausted.
+    pub fn kinds_in_play(&self) -> u64 {
+        self.in_play
+    }
+
+    /// Keeps a blocked shape whose request is being rejected, so that the next like it costs no search.
+    pub fn remember(&mut self, slot: Slot, tags: &mut Tags) {
+        if self.blocked.contains(slot) && self.table.uses(slot) == 1 && self.table.key(slot).gang.is_none() {
+            if self.remembered.len() == REMEMBERED {
+                self.forget_remembered(tags);
+            }
+            self.table.retain(slot);
+            self.remembered.push(slot);
+        }
+    }
+
+    /// Must come before any shape is unblocked, since one with no request may not count as demand.
+    pub fn forget_remembered(&mut self, tags: &mut Tags) {
+        while let Some(slot) = self.remembered.pop() {
+            self.release(slot, tags);
+        }
     }
 }

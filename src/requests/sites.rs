@@ -7,13 +7,15 @@ use super::packing::Packer;
 use super::tags::{Domains, Tags};
 use crate::cluster::Ledger;
 use crate::resources::{RangeKind, count};
-use crate::store::{BitSet, Slot, SparseBits};
+use crate::store::{BitSet, Interner, Slot, SparseBits};
 use crate::{Attributes, Role};
 
 #[derive(Default)]
 pub(super) struct Site {
     /// The least, over the kinds that it has, of the fraction that is free.
     pub emptiness: f32,
+    /// Shared by agents with equal attributes.
+    pub class: Option<Slot>,
     pub domains: Domains,
     owners: Box<[Role]>,
 }
@@ -22,6 +24,7 @@ pub(super) struct Site {
 pub(super) struct Sites {
     /// By agent.
     pub sites: Vec<Site>,
+    classes: Interner<Attributes>,
     /// The agents on which each role has a reservation.
     pub owners: HashMap<Role, SparseBits>,
     /// Whether a role has gained its first reservation or lost its last, since requests were last shaped.
@@ -40,6 +43,9 @@ impl Sites {
     pub fn describe(&mut self, agent: Slot, attributes: Option<&Attributes>, tags: &mut Tags) {
         let site = site(&mut self.sites, agent);
         tags.leave_domains(&site.domains);
+        site.class.into_iter().for_each(|class| _ = self.classes.release(class));
+        let named = attributes.filter(|attributes| attributes.iter().next().is_some());
+        site.class = named.map(|attributes| self.classes.acquire(attributes.clone(), |_| ()));
         site.domains = attributes.map(|attributes| tags.enter_domains(agent, attributes)).unwrap_or_default();
     }
 

@@ -73,6 +73,12 @@ impl BitSet {
             .map(|member| member as u32)
     }
 
+    /// Removes the members in the same word as one that is there, and returns their bits.
+    #[inline]
+    pub fn take_word(&mut self, member: u32) -> u64 {
+        std::mem::take(&mut self.words[locate(member).0])
+    }
+
     /// Removes the lowest member.
     #[inline]
     pub fn pop(&mut self) -> Option<u32> {

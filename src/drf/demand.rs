@@ -1,0 +1,200 @@
+//! The order of the leaves that have demand, by hierarchical DRF (Bhattacharya et al., 2013).
+//!
+//! A parent's share counts its demanding children scaled down to the poorest of them, and its other children
+//! as they are, over the kinds that are not exhausted. So one child's holdings cannot starve another.
+
+use std::iter;
+
+use super::Forest;
+use super::tournament::{Entry, Seat, Tournament};
+use crate::store::Slot;
+
+/// After this many changes, the sums are worked out afresh, so that rounding cannot build up.
+const CHANGES: u32 = 1 << 16;
+
+/// What a node last told its parent.
+#[derive(Clone, Copy)]
+struct Member<const N: usize> {
+    held: [i64; N],
+    charges: u64,
+    /// The last round in which it had demand, if it is a leaf.
+    round: u64,
+    is_in: bool,
+    /// What it counts as holding, divided by its share.
+    per_share: [f64; N],
+}
+
+/// The children of one node, or the top of the tree.
+struct Branch<const N: usize> {
+    seats: Vec<Seat>,
+    tournament: Tournament,
+    /// How many have demand, and the sums of what those told.
+    members: usize,
+    held: [i64; N],
+    per_share: [f64; N],
+}
+
+/// It is kept from round to round, so that a round pays only for the leaves that have changed.
+#[derive(Default)]
+pub(crate) struct DemandOrder<const N: usize> {
+    /// By node.
+    members: Vec<Member<N>>,
+    /// The top, and then by node.
+    branches: Vec<Option<Box<Branch<N>>>>,
+    leaves: Vec<Slot>,
+    /// The nodes that have a branch, deepest first.
+    inner: Vec<Slot>,
+    /// The kinds that are not exhausted, one bit each.
+    in_play: u64,
+    round: u64,
+    changes: u32,
+    /// The forest's, when this was last cleared.
+    epoch: u64,
+}
+
+impl<const N: usize> DemandOrder<N> {
+    /// Orders distinct leaves of a settled forest.
+    pub fn start(&mut self, forest: &Forest, leaves: impl Iterator<Item = Slot> + Clone, in_play: u64) {
+        if self.epoch != forest.epoch() || self.changes > CHANGES {
+            self.clear(forest);
+        }
+        (self.round, self.in_play) = (self.round + 1, in_play);
+        let known = self.inner.len();
+        for leaf in leaves.clone() {
+            let member = &mut self.members[leaf as usize];
+            member.round = self.round;
+            if !(member.is_in
+                && member.charges == forest.charges(leaf)
+                && member.held == forest.held(leaf)[..N])
+            {
+                self.open(forest, leaf);
+                self.enter(forest, leaf);
+            }
+        }
+        while let Some(leaf) = self.leaves.pop() {
+            if self.members[leaf as usize].round != self.round {
+                self.leave(forest, leaf);
+            }
+        }
+        self.leaves.extend(leaves);
+        if self.inner.len() > known {
+            self.inner.sort_by_key(|&node| std::cmp::Reverse(forest.depth(node)));
+        }
+        (0..self.inner.len()).for_each(|index| self.review(forest, self.inner[index]));
+    }
+
+    fn clear(&mut self, forest: &Forest) {
+        for node in self.leaves.drain(..).chain(self.inner.drain(..)) {
+            self.members[node as usize].is_in = false;
+            self.branches[node as usize + 1] = None;
+        }
+        let absent = Member { held: [0; N], charges: 0, round: 0, is_in: false, per_share: [0.0; N] };
+        self.members.resize(forest.slots() as usize, absent);
+        self.branches.resize_with(forest.slots() as usize + 1, || None);
+        (self.branches[0], self.epoch, self.changes) = (None, forest.epoch(), 0);
+    }
+
+    /// Makes the branches above a node.
+    fn open(&mut self, forest: &Forest, node: Slot) {
+        let parent = forest.parent(node);
+        if self.branches[branch_of(parent)].is_none() {
+            let (seats, mut tournament) = (forest.seats_around(node).to_vec(), Tournament::default());
+            tournament.fill(iter::repeat_n(Entry::ABSENT, seats.len()), &seats);
+            let branch = Branch { seats, tournament, members: 0, held: [0; N], per_share: [0.0; N] };
+            self.branches[branch_of(parent)] = Some(Box::new(branch));
+            self.inner.extend(parent);
+            parent.into_iter().for_each(|parent| self.open(forest, parent));
+        }
+    }
+
+    /// Whether exhausted kinds can bear on the order.
+    pub fn is_nested(&self) -> bool {
+        !self.inner.is_empty()
+    }
+
+    /// The owner of the leaf to serve next, and that leaf.
+    #[inline]
+    pub fn first(&self) -> Option<(Slot, Slot)> {
+        let mut seat = self.branches.first()?.as_ref()?.poorest()?;
+        while let Some(branch) = &self.branches[seat.node as usize + 1] {
+            seat = branch.poorest()?;
+        }
+        Some((seat.owner, seat.node))
+    }
+
+    /// Takes note that a leaf has been charged, or that it has no demand left.
+    #[inline]
+    pub fn update(&mut self, forest: &Forest, leaf: Slot, has_demand: bool) {
+        if has_demand {
+            self.enter(forest, leaf)
+        } else {
+            self.leave(forest, leaf)
+        }
+        iter::successors(forest.parent(leaf), |&node| forest.parent(node))
+            .for_each(|node| self.review(forest, node));
+    }
+
+    #[inline]
+    fn review(&mut self, forest: &Forest, inner: Slot) {
+        let has_demand = self.branches[inner as usize + 1].as_ref().is_some_and(|branch| branch.members > 0);
+        if has_demand { self.enter(forest, inner) } else { self.leave(forest, inner) }
+    }
+
+    /// Works out a node's share, and tells its parent.
+    fn enter(&mut self, forest: &Forest, node: Slot) {
+        let held: [i64; N] = std::array::from_fn(|kind| forest.held(node)[kind]);
+        let (mut amounts, mut counted) = (held, held);
+        if let Some(branch) = &self.branches[node as usize + 1]
+            && let Some(poorest) = branch.poorest()
+        {
+            let least = forest.estimate(poorest);
+            for kind in 0..N {
+                // Rounding gives back exactly what is held wherever nothing is scaled down.
+                let scaled = ((branch.per_share[kind] * least + 0.5) as i64).clamp(0, branch.held[kind]);
+                amounts[kind] = held[kind] - branch.held[kind] + scaled;
+                counted[kind] = amounts[kind] * (self.in_play >> kind & 1) as i64;
+            }
+        }
+        let (seat, estimate) = forest.appraise(node, &counted);
+        let scale = if estimate > 0.0 { 1.0 / estimate } else { 0.0 };
+        let per_share = amounts.map(|amount| amount as f64 * scale);
+        let member =
+            Member { held, charges: seat.charges, is_in: true, per_share, ..self.members[node as usize] };
+        self.tell(forest, node, member, Some(seat));
+    }
+
+    fn leave(&mut self, forest: &Forest, node: Slot) {
+        if self.members[node as usize].is_in {
+            self.tell(forest, node, Member { is_in: false, ..self.members[node as usize] }, None);
+        }
+    }
+
+    #[inline(always)]
+    fn tell(&mut self, forest: &Forest, node: Slot, new: Member<N>, seat: Option<Seat>) {
+        let old = std::mem::replace(&mut self.members[node as usize], new);
+        let Some(branch) = &mut self.branches[branch_of(forest.parent(node))] else { return };
+        for (member, sign) in [(old, -1), (new, 1)] {
+            if member.is_in {
+                branch.members = branch.members.wrapping_add_signed(sign as isize);
+                (0..N).for_each(|kind| branch.held[kind] += sign * member.held[kind]);
+                (0..N).for_each(|kind| branch.per_share[kind] += sign as f64 * member.per_share[kind]);
+            }
+        }
+        let rank = forest.rank_of(node) as usize;
+        seat.into_iter().for_each(|seat| branch.seats[rank] = seat);
+        branch.tournament.set(rank, seat.map_or(Entry::ABSENT, |seat| seat.entry), &branch.seats);
+        self.changes = self.changes.saturating_add(1);
+    }
+}
+
+impl<const N: usize> Branch<N> {
+    #[inline]
+    fn poorest(&self) -> Option<&Seat> {
+        self.seats.get(self.tournament.winner().rank())
+    }
+}
+
+#[inline]
+fn branch_of(parent: Option<Slot>) -> usize {
+    parent.map_or(0, |parent| parent as usize + 1)
+}
