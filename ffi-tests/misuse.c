@@ -1,7 +1,7 @@
 // Bad arguments get a status, and change nothing.
 #include "check.h"
 
-_Static_assert(sizeof(fairlot_error) == 512 && sizeof(fairlot_options) == 56, "frozen");
+_Static_assert(sizeof(fairlot_error) == 512 && sizeof(fairlot_options) == 80, "frozen");
 
 static void bad_options(void) {
     fairlot_allocator *a;
@@ -40,7 +40,7 @@ int main(void) {
     FAILS(INVALID, agent_add, a, "n1", total, NULL, (uint64_t *)((uintptr_t)leases + 1));
     OK(agent_add, a, "n1", total, NULL, &agent);
     FAILS(INVALID, agent_set_active, a, agent, 2);
-    FAILS(INVALID, agent_get_resources, a, agent, 4, total);
+    FAILS(INVALID, agent_get_resources, a, agent, 5, total);
     FAILS(BUFFER_TOO_SMALL, agent_get_name, a, agent, small, sizeof small, &count);
     CHECK(count == 2 && small[0] == 'x');
     FAILS(INVALID, framework_add, a, "f", (const char *[]){NULL}, 1, 1, &framework);

@@ -17,7 +17,7 @@
 //   ended, or that is of another type, gives FAIRLOT_UNKNOWN.
 // Units. Scalar resources are in thousandths, times are in nanoseconds, and a flag is 0 or 1.
 // Allocators. One set of functions serves three sorts of `fairlot_allocator`.
-//   Direct, from fairlot_allocator_new: the host runs the cycles, sets the time, and polls it.
+//   Direct, from fairlot_allocator_new: the host runs the cycles and passes, sets the time, and polls it.
 //   Shared, from fairlot_runtime_open_allocator: the runtime does that, and each framework polls its own
 //     queue. A change or a query takes the runtime's one lock, and sees every answer that won and every
 //     change that was deferred before it. Answers and releases take no lock.
@@ -44,7 +44,7 @@
 #include <stdint.h>
 
 // The version of this header. It rises when something is added; nothing is changed or removed.
-#define FAIRLOT_ABI_VERSION 2
+#define FAIRLOT_ABI_VERSION 1
 
 // The id of nothing. No object has it.
 #define FAIRLOT_NO_ID 0
@@ -64,6 +64,21 @@
 // Offers and leases together. A cycle stops making offers on reaching it.
 #define FAIRLOT_MAX_HOLDINGS 16000000
 
+// Waiting requests in one allocator.
+#define FAIRLOT_MAX_REQUESTS 4000000
+
+// Tags on one request, lease or framework.
+#define FAIRLOT_MAX_TAGS 64
+
+// Scopes that an allocator's options declare.
+#define FAIRLOT_MAX_SCOPES 8
+
+// Levels of `and` and `or` in a constraint.
+#define FAIRLOT_MAX_CONSTRAINT_DEPTH 32
+
+// Tasks that one call fits into an offer.
+#define FAIRLOT_MAX_FITTED_TASKS 1048576
+
 // Refusal filters in force.
 #define FAIRLOT_MAX_FILTERS 16000000
 
@@ -79,7 +94,7 @@
 // Bytes in a name or a role's path, without the NUL.
 #define FAIRLOT_MAX_NAME_BYTES 255
 
-// Bytes in a text of resources or attributes, without the NUL.
+// Bytes in a text of resources, attributes or constraints, without the NUL.
 #define FAIRLOT_MAX_TEXT_BYTES 1048576
 
 // Clients in one call of `fairlot_drf_sort`.
@@ -115,10 +130,13 @@
 // A role's share is all its holdings over the whole total, as in Mesos 1.x.
 #define FAIRLOT_FAIRNESS_ALL 1
 
+// As a `patience_ns`, selects a patience of zero.
+#define FAIRLOT_NO_PATIENCE 18446744073709551614ull
+
 // Selects all that an agent has.
 #define FAIRLOT_AGENT_TOTAL 0
 
-// Selects what is neither offered nor leased.
+// Selects what is neither offered, leased nor set aside.
 #define FAIRLOT_AGENT_FREE 1
 
 // Selects the sum of an agent's offers.
@@ -127,10 +145,14 @@
 // Selects the sum of an agent's leases.
 #define FAIRLOT_AGENT_LEASED 3
 
+// Selects what is held for a request that has waited long.
+#define FAIRLOT_AGENT_SET_ASIDE 4
+
 // An offer was withdrawn before it was answered. The subject is the offer.
 #define FAIRLOT_EVENT_RESCINDED 1
 
-// A lease ended because its agent or its framework was removed. The subject is the lease.
+// A lease ended because its agent or its framework was removed. The subject is the lease, and `details[0]`
+// the host's value for it.
 #define FAIRLOT_EVENT_LOST 2
 
 // A runtime made an offer, which is the subject. `flags` has its `FAIRLOT_HOLDING_` bits, and `details[0]`
@@ -141,11 +163,53 @@
 // `details[1]` the index of the part, or 0 for a whole offer.
 #define FAIRLOT_EVENT_LEASE 4
 
+// A request was granted a lease, which is the subject. The details are the request, the host's value for it,
+// and 1 if the lease is an executor's overhead. From a runtime's queue, `flags` has its `FAIRLOT_HOLDING_`
+// bits.
+#define FAIRLOT_EVENT_GRANT 5
+
+// A request that would not wait has ended, and is the subject. The details are how many units were left, the
+// host's value for it, and a `FAIRLOT_REASON_` constant. There is no agent.
+#define FAIRLOT_EVENT_REJECTION 6
+
+// No agent both has room and meets the request's conditions.
+#define FAIRLOT_REASON_NO_AGENT 1
+
+// A limit, or others' guarantees, stand in the way.
+#define FAIRLOT_REASON_QUOTA 2
+
+// The room that there is, is held for a request that has waited long.
+#define FAIRLOT_REASON_HELD 3
+
+// The framework is deactivated.
+#define FAIRLOT_REASON_INACTIVE 4
+
 // Some of the holding is reserved, so a part must name the right pools to fit it.
 #define FAIRLOT_HOLDING_RESERVED 1
 
 // As a `refuse_ns`, selects the default: `default_refuse_ns` on a runtime, and 0 on a direct allocator.
 #define FAIRLOT_DEFAULT_REFUSAL 18446744073709551614ull
+
+// Prefers the agent with the fewest units of this request, then the emptiest, then the earliest added.
+#define FAIRLOT_FIT_SPREAD 0
+
+// Prefers the agent where the unit adds least to what is stranded.
+#define FAIRLOT_FIT_PACK 1
+
+// Units that a pass cannot place keep their place in the queue.
+#define FAIRLOT_UNPLACED_WAIT 0
+
+// Units that a pass cannot place are reported once, as a `FAIRLOT_EVENT_REJECTION`, and forgotten.
+#define FAIRLOT_UNPLACED_REJECT 1
+
+// No quota stands in the request's way.
+#define FAIRLOT_OBSTACLE_NONE 0
+
+// A role's limit leaves too little.
+#define FAIRLOT_OBSTACLE_LIMIT 1
+
+// A role's guarantee keeps what is free.
+#define FAIRLOT_OBSTACLE_GUARANTEE 2
 
 // Counts the changes to the cluster that succeeded.
 #define FAIRLOT_COUNTER_CHANGES 0
@@ -162,7 +226,7 @@
 // Counts the offers rescinded.
 #define FAIRLOT_COUNTER_RESCINDS 4
 
-// Counts the leases begun, by accepting or adopting.
+// Counts the leases begun, by accepting, granting or adopting.
 #define FAIRLOT_COUNTER_LEASES 5
 
 // Counts the leases released.
@@ -171,6 +235,9 @@
 // Counts the leases lost.
 #define FAIRLOT_COUNTER_LOSSES 7
 
+// Counts the requests rejected.
+#define FAIRLOT_COUNTER_REJECTIONS 8
+
 // A handle that decides who is offered what, and keeps the books. It is direct, shared or deferred, as the
 // top of this header explains.
 typedef struct fairlot_allocator fairlot_allocator;
@@ -178,8 +245,9 @@ typedef struct fairlot_allocator fairlot_allocator;
 // A handle on the names of kinds. Resources mean something only beside the catalogue they were made with.
 typedef struct fairlot_catalogue fairlot_catalogue;
 
-// Where one framework gets its offers, leases, rescinds and losses, in order. While it is full, the
-// framework is offered nothing and its other events are kept for it, so it never holds the runtime up.
+// Where one framework gets its offers, leases, grants, rejections, rescinds and losses, in order. While it
+// is full, the framework is offered nothing and its other events are kept for it, so it never holds the
+// runtime up.
 typedef struct fairlot_queue fairlot_queue;
 
 // Scalars, ranges and sets, each unreserved or reserved for a role. Each (kind, role) is a pool of its own.
@@ -222,6 +290,16 @@ typedef struct fairlot_bounds {
   int64_t thousandths[FAIRLOT_MAX_KINDS];
 } fairlot_bounds;
 
+// How much tagged work is already near an agent.
+typedef struct fairlot_tag_count {
+  // `node`, `rack` or a declared scope.
+  const char *scope;
+  // As a constraint writes it, such as `db` or `all/db`.
+  const char *target;
+  // How many such units are in the agent's domain of that scope.
+  uint64_t count;
+} fairlot_tag_count;
+
 // The ports from `first` to `last`, both included, and whose they are.
 typedef struct fairlot_port_range {
   // The lowest port.
@@ -254,6 +332,19 @@ typedef struct fairlot_range {
   uint32_t last;
 } fairlot_range;
 
+// What one task needs.
+typedef struct fairlot_task {
+  // Its size, with no roles. Ranges and sets in it are wanted exactly. It may be null if the task needs
+  // only `ports`.
+  const struct fairlot_resources *size;
+  // What its executor needs, once for all the tasks. Null if there is none, or it already runs.
+  const struct fairlot_resources *overhead;
+  // How many more ports it needs. They are taken lowest first.
+  uint32_t ports;
+  // The range kind that they are of, unless `ports` is 0.
+  fairlot_kind port_kind;
+} fairlot_task;
+
 // An allocator's settings. Zero the struct, set `struct_size`, and then set the fields that you need.
 typedef struct fairlot_options {
   // `sizeof(fairlot_options)`. Fields that the library is too old to know must be zero.
@@ -270,6 +361,12 @@ typedef struct fairlot_options {
   // The age at which an unanswered offer is rescinded, or `UINT64_MAX` for never. 0 means never to a
   // direct allocator, and 60 s to a runtime.
   uint64_t offer_timeout_ns;
+  // How long a request waits before resources may be held for it, or `FAIRLOT_NO_PATIENCE`. 0 means 60 s.
+  uint64_t patience_ns;
+  // The agent attributes, besides `rack`, that constraints may use as scopes.
+  const char *const *scopes;
+  // How many names `scopes` has.
+  size_t scope_count;
   // What each cycle draws its order of agents from, if `shuffle` is 1.
   uint64_t shuffle_seed;
   // 1 to shuffle the agents, or 0 to take them in order of addition.
@@ -286,6 +383,8 @@ typedef struct fairlot_cluster_standing {
   uint64_t frameworks;
   // How many offers and leases there are.
   uint64_t holdings;
+  // How many requests wait.
+  uint64_t requests;
   // All that the agents have, deactivated ones included.
   struct fairlot_scalars total;
   // The part of the total that is not reserved.
@@ -334,6 +433,8 @@ typedef struct fairlot_framework_standing {
   uint64_t offers;
   // How many leases it has.
   uint64_t leases;
+  // How many of its requests wait.
+  uint64_t requests;
 } fairlot_framework_standing;
 
 // The standing of a framework within one role.
@@ -365,6 +466,130 @@ typedef struct fairlot_holding {
   // `FAIRLOT_HOLDING_` bits. Later versions may add some.
   uint64_t flags;
 } fairlot_holding;
+
+// What a lease is to carry besides its resources. Zeroes are the defaults.
+typedef struct fairlot_terms {
+  // Within a role, higher goes first, and may preempt lower.
+  int32_t priority;
+  // Must be zero.
+  uint32_t unused;
+  // The host's own value, which comes back with grants, rejections and losses.
+  uint64_t value;
+  // What constraints count it as.
+  const char *const *tags;
+  // How many names `tags` has.
+  size_t tag_count;
+  // Null, or where it may be placed, such as `notin,node,db`. A `notin` that is under no `or` goes on
+  // binding others while the lease lives.
+  const char *constraint;
+} fairlot_terms;
+
+// The numbers that a lease carries. For one that came from an offer, they start at zero.
+typedef struct fairlot_lease_standing {
+  // Its priority within its role.
+  int32_t priority;
+  // 1 if it is an executor's.
+  uint32_t overhead;
+  // The host's own value.
+  uint64_t value;
+  // The request that it was granted for, which may have ended, or else `FAIRLOT_NO_ID`.
+  uint64_t request;
+} fairlot_lease_standing;
+
+// Units that a framework needs. Zero the struct, set `struct_size`, and then set the fields that you need.
+typedef struct fairlot_request {
+  // `sizeof(fairlot_request)`. Fields that the library is too old to know must be zero.
+  uint32_t struct_size;
+  // How many units. Each becomes a lease on one agent. 0 means 1.
+  uint32_t count;
+  // The size of one unit, with no roles. Ranges and sets in it are wanted exactly. It may be null if the
+  // unit needs only `ports`.
+  const struct fairlot_resources *size;
+  // Null, or scalars for an executor. They are granted as a lease of their own, just before a unit, where
+  // the framework has no such lease under the role.
+  const struct fairlot_resources *overhead;
+  // What its leases carry.
+  struct fairlot_terms terms;
+  // Null, or what an agent's attributes must be, such as `os:debian;zone:a,b`.
+  const char *matching;
+  // Null, or the name of the only agent that will do, which need not have joined yet.
+  const char *agent;
+  // The names of agents that go first, when they have room.
+  const char *const *prefer;
+  // How many names `prefer` has.
+  size_t prefer_count;
+  // The names of agents that will not do.
+  const char *const *avoid;
+  // How many names `avoid` has.
+  size_t avoid_count;
+  // How many more of the kind `ports` each unit needs. They are taken lowest first.
+  uint32_t ports;
+  // 1 if `size` is instead a total of scalars, to be cut into `count` near-equal units.
+  uint32_t split;
+  // 1 if all units must be placed in one pass.
+  uint32_t gang;
+  // A `FAIRLOT_FIT_` constant.
+  uint32_t fit;
+  // A `FAIRLOT_UNPLACED_` constant.
+  uint32_t unplaced;
+  // Must be zero.
+  uint32_t unused;
+} fairlot_request;
+
+// How many events of each kind a placement pass queued.
+typedef struct fairlot_placement {
+  // The grants, in the order made.
+  size_t grants;
+  // The rejections, which follow them.
+  size_t rejections;
+} fairlot_placement;
+
+// How many agents each cause rules out for the next unit. An agent counts once, under the first that
+// applies.
+typedef struct fairlot_ruled_out {
+  // The request names another agent, or avoids this one.
+  uint64_t name;
+  // The attributes do not match.
+  uint64_t attributes;
+  // It would be too small even if it were empty.
+  uint64_t too_small;
+  // It is deactivated.
+  uint64_t inactive;
+  // A constraint fails, the request's own or another lease's.
+  uint64_t constraint;
+  // It has too little free.
+  uint64_t full;
+  // What it has free is held for another request.
+  uint64_t held;
+} fairlot_ruled_out;
+
+// Why a request waits.
+typedef struct fairlot_explanation {
+  // 1 if no lease's end could help: only other agents or another quota would.
+  uint32_t never;
+  // How many units wait.
+  uint32_t left;
+  // 1 if they must all start together.
+  uint32_t gang;
+  // 1 if the framework is active.
+  uint32_t framework_active;
+  // 1 if resources are being held for it.
+  uint32_t holds;
+  // 1 if it names an agent that has not joined.
+  uint32_t agent_absent;
+  // A `FAIRLOT_OBSTACLE_` constant.
+  uint32_t obstacle;
+  // The kind that the obstacle bounds, if there is one.
+  fairlot_kind obstacle_kind;
+  // The id of the role whose quota it is, or `FAIRLOT_NO_ID` if there is none or it has just ended.
+  uint64_t obstacle_role;
+  // Bit `k` is set if a full agent lacks the scalar kind `k`.
+  uint64_t lacking;
+  // How many agents could take its next unit.
+  uint64_t fitting;
+  // The agents that could not.
+  struct fairlot_ruled_out ruled_out;
+} fairlot_explanation;
 
 // The standing of a role, with all the roles under it.
 typedef struct fairlot_role_standing {
@@ -402,7 +627,7 @@ typedef struct fairlot_runtime_options {
 
 // What came of a deferred change.
 typedef struct fairlot_result {
-  // The agent, framework or lease that it made, or else `FAIRLOT_NO_ID`.
+  // The agent, framework, lease or request that it made, or else `FAIRLOT_NO_ID`.
   uint64_t id;
   // Why it was refused, or else `FAIRLOT_OK` and an empty message.
   struct fairlot_error outcome;
@@ -524,6 +749,39 @@ fairlot_status fairlot_catalogue_print(struct fairlot_catalogue *catalogue,
                                        size_t capacity,
                                        size_t *length,
                                        struct fairlot_error *error);
+
+// Gives 1 if `attributes`, such as `os:debian;gen:3`, meet `matching`, such as `os:debian,rhel;gen:2`, and
+// otherwise 0. Null means the empty text.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_constraint_match(const char *matching,
+                                        const char *attributes,
+                                        uint32_t *answer,
+                                        struct fairlot_error *error);
+
+// Checks a constraint, such as `and(os=debian:notin,rack,db)`, and writes it into the caller's buffer as
+// Fairlot prints it. It may use `scopes` besides `node` and `rack`. A malformed one fails with
+// `FAIRLOT_INVALID`, and the message gives the column at fault.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_constraint_check(const char *constraint,
+                                        const char *const *scopes,
+                                        size_t scope_count,
+                                        char *buffer,
+                                        size_t capacity,
+                                        size_t *length,
+                                        struct fairlot_error *error);
+
+// Gives 1 if a constraint holds for an agent with `attributes`, which may be null, and otherwise 0. `counts`
+// says what is near the agent, naming each scope and target once at most. What it leaves out counts as 0,
+// and no target is derived from another: `db` adds nothing to `all/db`.
+// Threads: any number. Never blocks.
+fairlot_status fairlot_constraint_holds(const char *constraint,
+                                        const char *const *scopes,
+                                        size_t scope_count,
+                                        const char *attributes,
+                                        const struct fairlot_tag_count *counts,
+                                        size_t counts_length,
+                                        uint32_t *answer,
+                                        struct fairlot_error *error);
 
 // Fills `order` with the indices of `clients` clients, poorest first.
 //
@@ -819,6 +1077,22 @@ fairlot_status fairlot_resources_list_roles(const struct fairlot_resources *reso
                                             size_t *length,
                                             struct fairlot_error *error);
 
+// Fits as many tasks as it can, up to `most`, into what `offer` has open to `role`, and gives their number.
+//
+// Task `i`'s part, with its reservations, replaces the contents of `parts[i]`. `parts` is null, or `most` of
+// the caller's objects, none of them null. Unless they are null, `executor` gets the overhead's part, which
+// is empty if no task fits, and `left` gets the rest of the offer. An output may be one of the inputs.
+// Threads: any number, while none changes the inputs or uses the outputs. Never blocks.
+fairlot_status fairlot_resources_fit_tasks(const struct fairlot_resources *offer,
+                                           const char *role,
+                                           const struct fairlot_task *task,
+                                           size_t most,
+                                           struct fairlot_resources *const *parts,
+                                           struct fairlot_resources *executor,
+                                           struct fairlot_resources *left,
+                                           size_t *count,
+                                           struct fairlot_error *error);
+
 // Makes a direct allocator with no agents or frameworks, at time zero. It has no threads, clock or I/O: the
 // same calls give the same answers on every machine. Null `options` mean the defaults. The caller frees it
 // with `fairlot_allocator_free`.
@@ -844,7 +1118,8 @@ fairlot_status fairlot_allocator_get_time(struct fairlot_allocator *allocator,
                                           uint64_t *now_ns,
                                           struct fairlot_error *error);
 
-// Gives the time at which the next filter ends or offer expires, or `UINT64_MAX` if none will.
+// Gives the time at which the next filter ends, an offer expires or a request's patience calls for a pass,
+// or `UINT64_MAX` if there is none.
 // Threads: one at a time, on a direct allocator only. Never blocks.
 fairlot_status fairlot_allocator_get_next_deadline(struct fairlot_allocator *allocator,
                                                    uint64_t *deadline_ns,
@@ -876,6 +1151,18 @@ fairlot_status fairlot_agent_add(struct fairlot_allocator *allocator,
 fairlot_status fairlot_agent_update(struct fairlot_allocator *allocator,
                                     uint64_t agent,
                                     const struct fairlot_resources *total,
+                                    struct fairlot_error *error);
+
+// Sets an agent's total to what its worker reports as `available`, plus the leases that it has `started`. If
+// `all_started` is 1, that is all its leases, and the array must be empty. Other leases, and offers, stay
+// debited, so a stale report hands nothing out twice.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_agent_report(struct fairlot_allocator *allocator,
+                                    uint64_t agent,
+                                    const struct fairlot_resources *available,
+                                    const uint64_t *started,
+                                    size_t started_count,
+                                    uint32_t all_started,
                                     struct fairlot_error *error);
 
 // Replaces an agent's attributes. Null means none.
@@ -979,7 +1266,7 @@ fairlot_status fairlot_agent_list_leases(struct fairlot_allocator *allocator,
                                          struct fairlot_error *error);
 
 // Moves up to `capacity` events, oldest first, into the caller's buffer. The others wait, and take up memory
-// until they are polled. Changes to the cluster and the passing of time queue events.
+// until they are polled. Changes to the cluster, placement passes and the passing of time queue events.
 // Threads: one at a time, on a direct allocator only. Never blocks.
 fairlot_status fairlot_event_poll(struct fairlot_allocator *allocator,
                                   struct fairlot_event *events,
@@ -998,7 +1285,7 @@ fairlot_status fairlot_framework_add(struct fairlot_allocator *allocator,
                                      uint64_t *framework,
                                      struct fairlot_error *error);
 
-// Rescinds a framework's offers, ends its leases and forgets it.
+// Rescinds a framework's offers, ends its leases and requests, and forgets it.
 // Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_framework_remove(struct fairlot_allocator *allocator,
                                         uint64_t framework,
@@ -1018,6 +1305,32 @@ fairlot_status fairlot_framework_set_takes_offers(struct fairlot_allocator *allo
                                                   uint64_t framework,
                                                   uint32_t takes_offers,
                                                   struct fairlot_error *error);
+
+// Replaces a framework's roles. It must have no lease or request under one that it leaves, and its offers
+// there are rescinded.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_framework_set_roles(struct fairlot_allocator *allocator,
+                                           uint64_t framework,
+                                           const char *const *roles,
+                                           size_t role_count,
+                                           struct fairlot_error *error);
+
+// Replaces the tags by which a constraint's `app-tag/` finds a framework. It must have no leases.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_framework_set_tags(struct fairlot_allocator *allocator,
+                                          uint64_t framework,
+                                          const char *const *tags,
+                                          size_t tag_count,
+                                          struct fairlot_error *error);
+
+// Puts `constraint` on each of a framework's requests, waiting or to come, that carries `tag`. Null drops
+// the one that is registered.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_framework_register_constraint(struct fairlot_allocator *allocator,
+                                                     uint64_t framework,
+                                                     const char *tag,
+                                                     const char *constraint,
+                                                     struct fairlot_error *error);
 
 // Stops new offers to a framework under one role, or under all if `role` is null.
 // Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
@@ -1057,8 +1370,8 @@ fairlot_status fairlot_framework_list(struct fairlot_allocator *allocator,
                                       size_t *count,
                                       struct fairlot_error *error);
 
-// Fills the caller's struct. This and the next three calls take time in proportion to the framework's
-// holdings and filters.
+// Fills the caller's struct. This and the next four calls take time in proportion to the framework's
+// holdings, requests and filters.
 // Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 fairlot_status fairlot_framework_get_standing(struct fairlot_allocator *allocator,
                                               uint64_t framework,
@@ -1091,6 +1404,15 @@ fairlot_status fairlot_framework_list_leases(struct fairlot_allocator *allocator
                                              size_t capacity,
                                              size_t *count,
                                              struct fairlot_error *error);
+
+// Copies the ids of a framework's waiting requests, oldest first, into the caller's buffer.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
+fairlot_status fairlot_framework_list_requests(struct fairlot_allocator *allocator,
+                                               uint64_t framework,
+                                               uint64_t *buffer,
+                                               size_t capacity,
+                                               size_t *count,
+                                               struct fairlot_error *error);
 
 // Runs one offer cycle, queues its offers for `fairlot_offer_poll`, and gives their number.
 // Threads: one at a time, on a direct allocator only. Never blocks.
@@ -1190,6 +1512,126 @@ fairlot_status fairlot_lease_adopt(struct fairlot_allocator *allocator,
                                    uint64_t *lease,
                                    struct fairlot_error *error);
 
+// Like `fairlot_lease_adopt`, for a lease that has `terms`, unless that is null. `overhead` is 1 if it is an
+// executor's.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_lease_adopt_with(struct fairlot_allocator *allocator,
+                                        uint64_t framework,
+                                        const char *role,
+                                        uint64_t agent,
+                                        const struct fairlot_resources *resources,
+                                        const struct fairlot_terms *terms,
+                                        uint32_t overhead,
+                                        uint64_t *lease,
+                                        struct fairlot_error *error);
+
+// Gives a lease another size, which names no roles, in one step. Shrinking always works. What it grows by
+// must be free on its agent and within its role's quota.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_lease_resize(struct fairlot_allocator *allocator,
+                                    uint64_t lease,
+                                    const struct fairlot_resources *size,
+                                    struct fairlot_error *error);
+
+// Sets the host's own value for a lease, which comes back if it is lost.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_lease_set_value(struct fairlot_allocator *allocator,
+                                       uint64_t lease,
+                                       uint64_t value,
+                                       struct fairlot_error *error);
+
+// Fills the caller's struct.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
+fairlot_status fairlot_lease_get_standing(struct fairlot_allocator *allocator,
+                                          uint64_t lease,
+                                          struct fairlot_lease_standing *standing,
+                                          struct fairlot_error *error);
+
+// Copies a lease's tags into the caller's buffer, each followed by a newline.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
+fairlot_status fairlot_lease_list_tags(struct fairlot_allocator *allocator,
+                                       uint64_t lease,
+                                       char *buffer,
+                                       size_t capacity,
+                                       size_t *length,
+                                       struct fairlot_error *error);
+
+// Writes a lease's constraint into the caller's buffer. The text is empty if it has none.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
+fairlot_status fairlot_lease_get_constraint(struct fairlot_allocator *allocator,
+                                            uint64_t lease,
+                                            char *buffer,
+                                            size_t capacity,
+                                            size_t *length,
+                                            struct fairlot_error *error);
+
+// Queues a copy of a request under one of the framework's roles, and gives its id. It ends when it is
+// placed, rejected or cancelled, or its framework is removed.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_request_add(struct fairlot_allocator *allocator,
+                                   uint64_t framework,
+                                   const char *role,
+                                   const struct fairlot_request *request,
+                                   uint64_t *id,
+                                   struct fairlot_error *error);
+
+// Ends a waiting request. The leases that it has been granted stay.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_request_cancel(struct fairlot_allocator *allocator,
+                                      uint64_t request,
+                                      struct fairlot_error *error);
+
+// Sets how many units of a request still wait. 0 cancels it, and a split request allows only that.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_request_set_count(struct fairlot_allocator *allocator,
+                                         uint64_t request,
+                                         uint32_t count,
+                                         struct fairlot_error *error);
+
+// Sets a waiting request's priority. It keeps its age.
+// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+fairlot_status fairlot_request_set_priority(struct fairlot_allocator *allocator,
+                                            uint64_t request,
+                                            int32_t priority,
+                                            struct fairlot_error *error);
+
+// Runs one placement pass, queues its grants and rejections for `fairlot_event_poll`, and gives their
+// numbers. It stops after `most` units, though a gang is granted whole, and then rejects nothing. `SIZE_MAX`
+// is no cap.
+// Threads: one at a time, on a direct allocator only. Never blocks.
+fairlot_status fairlot_allocator_place(struct fairlot_allocator *allocator,
+                                       size_t most,
+                                       struct fairlot_placement *made,
+                                       struct fairlot_error *error);
+
+// Says in the caller's struct why a request waits. It looks at every agent, and changes no later decision.
+// Once a runtime has shut down, this and the next two calls fail with `FAIRLOT_CLOSED`.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
+fairlot_status fairlot_request_explain(struct fairlot_allocator *allocator,
+                                       uint64_t request,
+                                       struct fairlot_explanation *explanation,
+                                       struct fairlot_error *error);
+
+// Like `fairlot_request_explain`, as one line for a person, which starts with `never` or `waiting`.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
+fairlot_status fairlot_request_explain_text(struct fairlot_allocator *allocator,
+                                            uint64_t request,
+                                            char *buffer,
+                                            size_t capacity,
+                                            size_t *length,
+                                            struct fairlot_error *error);
+
+// Copies into the caller's buffer the ids of leases whose end would let all that a request still wants be
+// placed, with none to spare. The list is empty if none need end, and the call fails with
+// `FAIRLOT_INSUFFICIENT` if it finds no such set. It changes nothing: ending the leases is up to the host.
+// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
+fairlot_status fairlot_request_plan_preemption(struct fairlot_allocator *allocator,
+                                               uint64_t request,
+                                               uint64_t *buffer,
+                                               size_t capacity,
+                                               size_t *count,
+                                               struct fairlot_error *error);
+
 // Sets a role's weight, from 0.000001 to 1,000,000, at once and whether or not the role is in use.
 // Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 fairlot_status fairlot_role_set_weight(struct fairlot_allocator *allocator,
@@ -1252,8 +1694,9 @@ fairlot_status fairlot_runtime_new(const struct fairlot_options *options,
 // Threads: any one, once no other call on the object is running or will begin. May block.
 void fairlot_runtime_free(struct fairlot_runtime *runtime);
 
-// Takes one turn at the time `now_ns`, which must not go back: enters answers and changes, runs a cycle,
-// fills the queues and publishes a snapshot. Fails with `FAIRLOT_CONFLICT` once the runtime is started.
+// Takes one turn at the time `now_ns`, which must not go back: enters answers and changes, runs a placement
+// pass and a cycle, fills the queues and publishes a snapshot. Fails with `FAIRLOT_CONFLICT` once the
+// runtime is started.
 //
 // `deadline_ns` gets the time by which to pump again: `now_ns` if there is more to do at once, and
 // `UINT64_MAX` if nothing is due. An answer or a change can make it sooner, as the descriptor tells.
@@ -1323,8 +1766,8 @@ void fairlot_queue_free(struct fairlot_queue *queue);
 
 // Moves up to `capacity` events, oldest first, into the caller's `events`. The others wait.
 //
-// If `events[i]` is a `FAIRLOT_EVENT_OFFER`, row `i` of `thousandths` is filled as by `fairlot_offer_poll`,
-// and all that is offered, ranges and reservations included, replaces the contents of `resources[i]`. Other
+// If `events[i]` is an offer or a grant, row `i` of `thousandths` is filled as by `fairlot_offer_poll`, and
+// all that it holds, ranges and reservations included, replaces the contents of `resources[i]`. Other
 // events leave theirs alone. `resources` is null, or `capacity` of the caller's objects, none of them null.
 //
 // An offer is delivered even if it has ended meanwhile. Answering it then fails, and its rescind follows.

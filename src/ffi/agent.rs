@@ -3,21 +3,24 @@
 use std::ffi::c_char;
 
 use super::allocator::{change, fairlot_allocator, handle};
-use super::args::{self, optional};
-use super::constants::FAIRLOT_NO_ID;
+use super::args;
+use super::constants::{FAIRLOT_MAX_ITEMS, FAIRLOT_NO_ID};
 use super::guard::{fairlot_error, fairlot_status, guard};
 use super::output::{give, give_list, give_text};
 use super::resources::fairlot_resources;
-use crate::{AgentId, AgentStanding, Attributes, Change, LeaseId, OfferId, Result};
+use crate::error::ensure;
+use crate::{AgentId, AgentStanding, Change, LeaseId, OfferId, Result};
 
 /// Selects all that an agent has.
 pub const FAIRLOT_AGENT_TOTAL: u32 = 0;
-/// Selects what is neither offered nor leased.
+/// Selects what is neither offered, leased nor set aside.
 pub const FAIRLOT_AGENT_FREE: u32 = 1;
 /// Selects the sum of an agent's offers.
 pub const FAIRLOT_AGENT_OFFERED: u32 = 2;
 /// Selects the sum of an agent's leases.
 pub const FAIRLOT_AGENT_LEASED: u32 = 3;
+/// Selects what is held for a request that has waited long.
+pub const FAIRLOT_AGENT_SET_ASIDE: u32 = 4;
 
 /// The standing of an agent.
 #[repr(C)]
@@ -30,11 +33,6 @@ pub struct fairlot_agent_standing {
     pub offers: u64,
     /// How many leases it has.
     pub leases: u64,
-}
-
-unsafe fn parse_attributes(text: *const c_char) -> Result<Attributes> {
-    // SAFETY: the caller keeps the pointer rules.
-    Ok(optional(text, |text| unsafe { args::text(text, "attributes") }?.parse())?.unwrap_or_default())
 }
 
 unsafe fn standing_of(allocator: *mut fairlot_allocator, agent: u64) -> Result<AgentStanding> {
@@ -60,7 +58,7 @@ pub unsafe extern "C" fn fairlot_agent_add(
             let effect = handle(allocator)?.apply(Change::AddAgent {
                 name: args::word(name, "name")?.into(),
                 total: fairlot_resources::read(total, "total")?.clone(),
-                attributes: parse_attributes(attributes)?,
+                attributes: args::parsed(attributes, "attributes")?,
             })?;
             Ok(effect.agent.map_or(FAIRLOT_NO_ID, AgentId::raw))
         })
@@ -86,6 +84,35 @@ pub unsafe extern "C" fn fairlot_agent_update(
     }
 }
 
+/// Sets an agent's total to what its worker reports as `available`, plus the leases that it has `started`. If
+/// `all_started` is 1, that is all its leases, and the array must be empty. Other leases, and offers, stay
+/// debited, so a stale report hands nothing out twice.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_agent_report(
+    allocator: *mut fairlot_allocator,
+    agent: u64,
+    available: *const fairlot_resources,
+    started: *const u64,
+    started_count: usize,
+    all_started: u32,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            let started = args::array(started, started_count, FAIRLOT_MAX_ITEMS, "started")?;
+            let all = args::flag(all_started, "all_started")?;
+            ensure!(!all || started.is_empty(), Invalid, "`started` must be empty if `all_started` is 1");
+            Ok(Change::Report {
+                agent: AgentId::from_raw(agent),
+                free: fairlot_resources::read(available, "available")?.clone(),
+                started: (!all).then(|| started.iter().copied().map(LeaseId::from_raw).collect()),
+            })
+        })
+    }
+}
+
 /// Replaces an agent's attributes. Null means none.
 /// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
@@ -100,7 +127,7 @@ pub unsafe extern "C" fn fairlot_agent_set_attributes(
         change(allocator, error, || {
             Ok(Change::SetAttributes {
                 agent: AgentId::from_raw(agent),
-                attributes: parse_attributes(attributes)?,
+                attributes: args::parsed(attributes, "attributes")?,
             })
         })
     }
@@ -271,6 +298,7 @@ pub unsafe extern "C" fn fairlot_agent_get_resources(
                 FAIRLOT_AGENT_FREE => agent.free,
                 FAIRLOT_AGENT_OFFERED => agent.offered,
                 FAIRLOT_AGENT_LEASED => agent.leased,
+                FAIRLOT_AGENT_SET_ASIDE => agent.set_aside,
                 _ => return Err(args::unknown_value(which, "which")),
             };
             Ok(())

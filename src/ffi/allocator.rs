@@ -6,21 +6,27 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::args::{self, object, optional};
+use super::event::fairlot_event;
 use super::guard::{fairlot_error, fairlot_status, guard};
 use super::holding::OfferQueue;
 use super::output::{free, give, give_new};
 use super::resources::fairlot_scalars;
 use crate::allocator::nanoseconds;
+use crate::constraints::Constraint;
 use crate::error::{ensure, error};
 use crate::runtime::{Exclusive, Handle, Pending};
 use crate::{
-    Allocator, Catalogue, Change, ClusterStanding, Config, Effect, Error, Event, Fairness, LeaseId, Result,
+    Allocator, Catalogue, Change, ClusterStanding, Config, Effect, Error, Fairness, LeaseId, Placement,
+    Result,
 };
 
 /// A role's share is its unreserved holdings over the unreserved total.
 pub const FAIRLOT_FAIRNESS_UNRESERVED: u32 = 0;
 /// A role's share is all its holdings over the whole total, as in Mesos 1.x.
 pub const FAIRLOT_FAIRNESS_ALL: u32 = 1;
+
+/// As a `patience_ns`, selects a patience of zero.
+pub const FAIRLOT_NO_PATIENCE: u64 = 0xFFFF_FFFF_FFFF_FFFE;
 
 /// An allocator's settings. Zero the struct, set `struct_size`, and then set the fields that you need.
 #[repr(C)]
@@ -39,6 +45,12 @@ pub struct fairlot_options {
     /// The age at which an unanswered offer is rescinded, or `UINT64_MAX` for never. 0 means never to a
     /// direct allocator, and 60 s to a runtime.
     pub offer_timeout_ns: u64,
+    /// How long a request waits before resources may be held for it, or `FAIRLOT_NO_PATIENCE`. 0 means 60 s.
+    pub patience_ns: u64,
+    /// The agent attributes, besides `rack`, that constraints may use as scopes.
+    pub scopes: *const *const c_char,
+    /// How many names `scopes` has.
+    pub scope_count: usize,
     /// What each cycle draws its order of agents from, if `shuffle` is 1.
     pub shuffle_seed: u64,
     /// 1 to shuffle the agents, or 0 to take them in order of addition.
@@ -62,12 +74,17 @@ pub(super) unsafe fn config(options: *const fairlot_options) -> Result<Config> {
                 FAIRLOT_FAIRNESS_ALL => Fairness::All,
                 other => return Err(args::unknown_value(other, "fairness")),
             },
-            exclude: args::words(options.exclude, options.exclude_count, "exclude", |name| Ok(name.into()))?,
+            exclude: args::names(options.exclude, options.exclude_count, "exclude")?,
             min_offer: optional(options.min_offer, |text| args::text(text, "min_offer").map(String::from))?,
             offer_timeout: (options.offer_timeout_ns > 0)
                 .then(|| Duration::from_nanos(options.offer_timeout_ns)),
             shuffle: args::flag(options.shuffle, "shuffle")?.then_some(options.shuffle_seed),
-            ..Config::default()
+            patience: match options.patience_ns {
+                0 => None,
+                FAIRLOT_NO_PATIENCE => Some(Duration::ZERO),
+                patience_ns => Some(Duration::from_nanos(patience_ns)),
+            },
+            scopes: args::names(options.scopes, options.scope_count, "scopes")?,
         })
     }
 }
@@ -75,7 +92,11 @@ pub(super) unsafe fn config(options: *const fairlot_options) -> Result<Config> {
 /// A handle that decides who is offered what, and keeps the books. It is direct, shared or deferred, as the
 /// top of this header explains.
 #[derive(Clone)]
-pub struct fairlot_allocator(pub(super) Route);
+pub struct fairlot_allocator {
+    pub(super) route: Route,
+    /// A copy of the options' scopes, so that reading a constraint takes no lock.
+    pub(super) scopes: Arc<[String]>,
+}
 
 #[derive(Clone)]
 pub(super) enum Route {
@@ -90,7 +111,10 @@ pub(super) enum Route {
 pub(super) struct Direct {
     pub allocator: Allocator,
     pub offers: OfferQueue,
-    pub events: VecDeque<Event>,
+    /// One queue, so that a lease's grant comes before its loss.
+    pub events: VecDeque<fairlot_event>,
+    /// Empty between passes, and kept for its memory.
+    pub placement: Placement,
     /// The leases of the latest accept. Keeping the buffer spares each accept an allocation.
     pub leases: Vec<LeaseId>,
 }
@@ -99,10 +123,10 @@ pub(super) struct Direct {
 impl fairlot_allocator {
     /// Changes the cluster, and queues the events of that. A deferred change has no effect yet.
     pub(super) fn apply(&self, change: Change) -> Result<Effect> {
-        match &self.0 {
+        match &self.route {
             Route::Direct(direct) => direct.enter(|direct| {
                 let mut effect = direct.allocator.apply(&change)?;
-                direct.events.extend(effect.events.drain(..));
+                direct.events.extend(effect.events.drain(..).map(fairlot_event::from));
                 Ok(effect)
             }),
             Route::Shared(runtime) => runtime.apply(&change),
@@ -131,7 +155,7 @@ impl fairlot_allocator {
     /// Cycles, polling, answers and time, on a direct allocator.
     #[inline(always)]
     pub(super) fn drive<T>(&self, work: impl FnOnce(&mut Direct) -> Result<T>) -> Result<T> {
-        match &self.0 {
+        match &self.route {
             Route::Direct(direct) => direct.enter(work),
             _ => Err(not_direct()),
         }
@@ -140,10 +164,18 @@ impl fairlot_allocator {
     /// The runtime behind a shared or deferred allocator.
     #[inline(always)]
     pub(super) fn runtime(&self) -> Option<&Handle> {
-        match &self.0 {
+        match &self.route {
             Route::Direct(_) => None,
             Route::Shared(runtime) | Route::Deferred(runtime, _) => Some(runtime),
         }
+    }
+}
+
+impl fairlot_allocator {
+    /// Reads a constraint that may use this allocator's scopes. Null means none.
+    pub(super) unsafe fn constraint(&self, text: *const c_char) -> Result<Option<Constraint>> {
+        // SAFETY: the caller keeps the pointer rules.
+        optional(text, |text| Constraint::parse(unsafe { args::text(text, "constraint") }?, &self.scopes))
     }
 }
 
@@ -185,6 +217,8 @@ pub struct fairlot_cluster_standing {
     pub frameworks: u64,
     /// How many offers and leases there are.
     pub holdings: u64,
+    /// How many requests wait.
+    pub requests: u64,
     /// All that the agents have, deactivated ones included.
     pub total: fairlot_scalars,
     /// The part of the total that is not reserved.
@@ -201,6 +235,7 @@ impl From<&ClusterStanding> for fairlot_cluster_standing {
             agents: cluster.agents as u64,
             frameworks: cluster.frameworks as u64,
             holdings: cluster.holdings as u64,
+            requests: cluster.requests as u64,
             total: cluster.total.into(),
             unreserved: cluster.unreserved.into(),
             free: cluster.free.into(),
@@ -222,8 +257,10 @@ pub unsafe extern "C" fn fairlot_allocator_new(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give_new(allocator, "allocator", error, || {
-            let direct = Direct { allocator: Allocator::new(&config(options)?)?, ..Direct::default() };
-            Ok(fairlot_allocator(Route::Direct(Arc::new(Exclusive::new(direct)))))
+            let config = config(options)?;
+            let direct = Direct { allocator: Allocator::new(&config)?, ..Direct::default() };
+            let route = Route::Direct(Arc::new(Exclusive::new(direct)));
+            Ok(fairlot_allocator { route, scopes: config.scopes.into() })
         })
     }
 }
@@ -249,7 +286,8 @@ pub unsafe extern "C" fn fairlot_allocator_set_time(
     unsafe {
         guard(error, || {
             handle(allocator)?.drive(|direct| {
-                direct.events.extend(direct.allocator.set_time(Duration::from_nanos(now_ns))?);
+                let events = direct.allocator.set_time(Duration::from_nanos(now_ns))?;
+                direct.events.extend(events.into_iter().map(fairlot_event::from));
                 Ok(())
             })
         })
@@ -272,7 +310,8 @@ pub unsafe extern "C" fn fairlot_allocator_get_time(
     }
 }
 
-/// Gives the time at which the next filter ends or offer expires, or `UINT64_MAX` if none will.
+/// Gives the time at which the next filter ends, an offer expires or a request's patience calls for a pass,
+/// or `UINT64_MAX` if there is none.
 /// Threads: one at a time, on a direct allocator only. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_allocator_get_next_deadline(

@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 use std::slice;
+use std::str::FromStr;
 
 use super::constants::FAIRLOT_MAX_ITEMS;
 use crate::error::{ensure, error};
@@ -101,6 +102,21 @@ pub(super) unsafe fn words<T>(
     unsafe {
         array(start, len, FAIRLOT_MAX_ITEMS, name)?.iter().map(|&item| convert(word(item, name)?)).collect()
     }
+}
+
+/// An array of words, copied.
+pub(super) unsafe fn names(start: *const *const c_char, len: usize, name: &str) -> Result<Vec<String>> {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { words(start, len, name, |word| Ok(word.into())) }
+}
+
+/// A text, parsed. Null means the default.
+pub(super) unsafe fn parsed<T: FromStr<Err = Error> + Default>(
+    start: *const c_char,
+    name: &str,
+) -> Result<T> {
+    // SAFETY: the caller keeps the pointer rules.
+    Ok(optional(start, |start| unsafe { text(start, name) }?.parse())?.unwrap_or_default())
 }
 
 pub(super) unsafe fn role(path: *const c_char) -> Result<Role> {

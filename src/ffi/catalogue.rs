@@ -54,7 +54,7 @@ impl fairlot_bounds {
     }
 }
 
-fn encode(kind: Kind) -> fairlot_kind {
+pub(super) fn encode(kind: Kind) -> fairlot_kind {
     match kind {
         Kind::Scalar(kind) => FAIRLOT_TYPE_SCALAR + kind.index() as u32,
         Kind::Ranges(kind) => FAIRLOT_TYPE_RANGES + kind.index() as u32,

@@ -9,7 +9,8 @@ use crate::{AgentId, Event, FrameworkId, Grant, Reason, Rejection};
 
 /// An offer was withdrawn before it was answered. The subject is the offer.
 pub const FAIRLOT_EVENT_RESCINDED: u32 = 1;
-/// A lease ended because its agent or its framework was removed. The subject is the lease.
+/// A lease ended because its agent or its framework was removed. The subject is the lease, and `details[0]`
+/// the host's value for it.
 pub const FAIRLOT_EVENT_LOST: u32 = 2;
 /// A runtime made an offer, which is the subject. `flags` has its `FAIRLOT_HOLDING_` bits, and `details[0]`
 /// is its role's id.
@@ -19,7 +20,8 @@ pub const FAIRLOT_EVENT_OFFER: u32 = 3;
 pub const FAIRLOT_EVENT_LEASE: u32 = 4;
 
 /// A request was granted a lease, which is the subject. The details are the request, the host's value for it,
-/// and 1 if the lease is an executor's overhead.
+/// and 1 if the lease is an executor's overhead. From a runtime's queue, `flags` has its `FAIRLOT_HOLDING_`
+/// bits.
 pub const FAIRLOT_EVENT_GRANT: u32 = 5;
 /// A request that would not wait has ended, and is the subject. The details are how many units were left, the
 /// host's value for it, and a `FAIRLOT_REASON_` constant. There is no agent.
@@ -62,7 +64,7 @@ impl fairlot_event {
     #[inline]
     pub(super) fn from_notice(notice: &Notice, framework: FrameworkId) -> Self {
         match *notice {
-            Notice::Grant { grant, .. } => grant.into(),
+            Notice::Grant { grant, ref resources } => Self { flags: flags(resources) as u32, ..grant.into() },
             Notice::Rejection(rejection) => rejection.into(),
             Notice::Offer(ref offer) => Self {
                 flags: flags(&offer.resources) as u32,
@@ -79,6 +81,7 @@ impl fairlot_event {
 }
 
 impl From<Grant> for fairlot_event {
+    #[inline]
     fn from(Grant { lease, request, framework, agent, value, overhead }: Grant) -> Self {
         let details = [request.raw(), value, overhead.into(), 0];
         Self { details, ..Self::new(FAIRLOT_EVENT_GRANT, lease.raw(), framework, agent) }
@@ -104,15 +107,16 @@ impl From<Event> for fairlot_event {
             Event::Rescinded { offer, framework, agent } => {
                 Self::new(FAIRLOT_EVENT_RESCINDED, offer.raw(), framework, agent)
             }
-            Event::Lost { lease, framework, agent, .. } => {
-                Self::new(FAIRLOT_EVENT_LOST, lease.raw(), framework, agent)
-            }
+            Event::Lost { lease, framework, agent, value } => Self {
+                details: [value, 0, 0, 0],
+                ..Self::new(FAIRLOT_EVENT_LOST, lease.raw(), framework, agent)
+            },
         }
     }
 }
 
 /// Moves up to `capacity` events, oldest first, into the caller's buffer. The others wait, and take up memory
-/// until they are polled. Changes to the cluster and the passing of time queue events.
+/// until they are polled. Changes to the cluster, placement passes and the passing of time queue events.
 /// Threads: one at a time, on a direct allocator only. Never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_event_poll(
@@ -128,7 +132,7 @@ pub unsafe extern "C" fn fairlot_event_poll(
             let events = Buffer::new(events, capacity, "events")?;
             handle(allocator)?.drive(|direct| {
                 let count = capacity.min(direct.events.len());
-                events.fill(direct.events.drain(..count).map(fairlot_event::from));
+                events.fill(direct.events.drain(..count));
                 Ok(count)
             })
         })

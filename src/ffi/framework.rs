@@ -9,7 +9,8 @@ use super::guard::{fairlot_error, fairlot_status};
 use super::output::{give, give_list, give_text};
 use super::resources::fairlot_scalars;
 use crate::{
-    Allocator, Change, FrameworkId, FrameworkStanding, LeaseId, OfferId, Result, Role, SubscriptionStanding,
+    Allocator, Change, FrameworkId, FrameworkStanding, LeaseId, OfferId, RequestId, Result, Role,
+    SubscriptionStanding,
 };
 
 /// The standing of a framework.
@@ -23,6 +24,8 @@ pub struct fairlot_framework_standing {
     pub offers: u64,
     /// How many leases it has.
     pub leases: u64,
+    /// How many of its requests wait.
+    pub requests: u64,
 }
 
 /// The standing of a framework within one role.
@@ -88,7 +91,7 @@ pub unsafe extern "C" fn fairlot_framework_add(
     }
 }
 
-/// Rescinds a framework's offers, ends its leases and forgets it.
+/// Rescinds a framework's offers, ends its leases and requests, and forgets it.
 /// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_remove(
@@ -137,6 +140,68 @@ pub unsafe extern "C" fn fairlot_framework_set_takes_offers(
         change(allocator, error, || {
             let takes_offers = args::flag(takes_offers, "takes_offers")?;
             Ok(Change::SetTakesOffers { framework: FrameworkId::from_raw(framework), takes_offers })
+        })
+    }
+}
+
+/// Replaces a framework's roles. It must have no lease or request under one that it leaves, and its offers
+/// there are rescinded.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_set_roles(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    roles: *const *const c_char,
+    role_count: usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            let roles = args::words(roles, role_count, "roles", Role::new)?;
+            Ok(Change::SetRoles { framework: FrameworkId::from_raw(framework), roles })
+        })
+    }
+}
+
+/// Replaces the tags by which a constraint's `app-tag/` finds a framework. It must have no leases.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_set_tags(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    tags: *const *const c_char,
+    tag_count: usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            let tags = args::names(tags, tag_count, "tags")?;
+            Ok(Change::SetFrameworkTags { framework: FrameworkId::from_raw(framework), tags })
+        })
+    }
+}
+
+/// Puts `constraint` on each of a framework's requests, waiting or to come, that carries `tag`. Null drops
+/// the one that is registered.
+/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_register_constraint(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    tag: *const c_char,
+    constraint: *const c_char,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        change(allocator, error, || {
+            Ok(Change::RegisterConstraint {
+                framework: FrameworkId::from_raw(framework),
+                tag: args::word(tag, "tag")?.into(),
+                constraint: handle(allocator)?.constraint(constraint)?,
+            })
         })
     }
 }
@@ -238,8 +303,8 @@ pub unsafe extern "C" fn fairlot_framework_list(
     }
 }
 
-/// Fills the caller's struct. This and the next three calls take time in proportion to the framework's
-/// holdings and filters.
+/// Fills the caller's struct. This and the next four calls take time in proportion to the framework's
+/// holdings, requests and filters.
 /// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fairlot_framework_get_standing(
@@ -257,6 +322,7 @@ pub unsafe extern "C" fn fairlot_framework_get_standing(
                 subscriptions: framework.subscriptions.len() as u32,
                 offers: framework.offers.len() as u64,
                 leases: framework.leases.len() as u64,
+                requests: framework.requests.len() as u64,
             })
         })
     }
@@ -319,6 +385,25 @@ pub unsafe extern "C" fn fairlot_framework_list_leases(
     unsafe {
         give_list(buffer, capacity, count, error, || {
             Ok(standing_of(allocator, framework)?.leases.into_iter().map(LeaseId::raw).collect())
+        })
+    }
+}
+
+/// Copies the ids of a framework's waiting requests, oldest first, into the caller's buffer.
+/// Threads: direct, one at a time and never blocks; shared or deferred, any number and may block.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fairlot_framework_list_requests(
+    allocator: *mut fairlot_allocator,
+    framework: u64,
+    buffer: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut fairlot_error,
+) -> fairlot_status {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        give_list(buffer, capacity, count, error, || {
+            Ok(standing_of(allocator, framework)?.requests.into_iter().map(RequestId::raw).collect())
         })
     }
 }

@@ -1,17 +1,14 @@
 //! Offers and leases: the cycle, polling, answers and look-ups.
 
-use std::ffi::c_char;
 use std::time::Duration;
 
 use super::allocator::{Direct, fairlot_allocator, handle};
-use super::args;
-use super::constants::FAIRLOT_NO_ID;
 use super::guard::{fairlot_error, fairlot_status, guard};
 use super::output::{Buffer, Out, give};
 use super::resources::fairlot_resources;
 use crate::allocator::Lacking;
 use crate::limits::{self, KINDS};
-use crate::{AgentId, Allocator, Change, FrameworkId, Holding, LeaseId, OfferId, ResourcesView, Result};
+use crate::{Allocator, Holding, LeaseId, OfferId, ResourcesView, Result};
 
 /// Some of the holding is reserved, so a part must name the right pools to fit it.
 pub const FAIRLOT_HOLDING_RESERVED: u64 = 1;
@@ -146,7 +143,7 @@ pub unsafe extern "C" fn fairlot_offer_poll(
     }
 }
 
-/// A caller's matrix, with a row of scalar amounts for each offer polled.
+/// A caller's matrix, with a row of scalar amounts for each offer or grant polled.
 pub(super) struct Rows {
     pub amounts: Buffer<i64>,
     kinds: usize,
@@ -369,36 +366,6 @@ pub unsafe extern "C" fn fairlot_lease_release(
                 None => handle.drive(|direct| direct.allocator.release(lease)),
                 Some(runtime) => runtime.release(lease),
             }
-        })
-    }
-}
-
-/// Records work that is already running, as after a failover, rescinds the offers in its way, and gives the
-/// lease. It may exceed the agent's total and any quota. The resources, which are copied, must be open to the
-/// role, and no port or set item in them already leased.
-/// Threads: direct or deferred, one at a time and never blocks; shared, any number and may block.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fairlot_lease_adopt(
-    allocator: *mut fairlot_allocator,
-    framework: u64,
-    role: *const c_char,
-    agent: u64,
-    resources: *const fairlot_resources,
-    lease: *mut u64,
-    error: *mut fairlot_error,
-) -> fairlot_status {
-    // SAFETY: the caller keeps the pointer rules.
-    unsafe {
-        give(lease, "lease", error, || {
-            let effect = handle(allocator)?.apply(Change::Adopt {
-                framework: FrameworkId::from_raw(framework),
-                role: args::role(role)?,
-                agent: AgentId::from_raw(agent),
-                resources: fairlot_resources::read(resources, "resources")?.clone(),
-                terms: Default::default(),
-                overhead: false,
-            })?;
-            Ok(effect.lease.map_or(FAIRLOT_NO_ID, LeaseId::raw))
         })
     }
 }

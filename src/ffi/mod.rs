@@ -20,9 +20,11 @@ mod output;
 
 // The header declares the functions in the order of these modules: kernels first.
 mod catalogue;
+mod constraint;
 mod drf;
 mod ports;
 mod resources;
+mod tasks;
 
 mod allocator;
 
@@ -30,6 +32,8 @@ mod agent;
 mod event;
 mod framework;
 mod holding;
+mod lease;
+mod request;
 mod role;
 
 mod runtime;

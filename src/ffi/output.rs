@@ -178,7 +178,7 @@ pub(super) unsafe fn give_text(
     }
 }
 
-/// Words that hold no white space, each followed by a newline.
+/// Words that hold no newline, each followed by a newline.
 pub(super) fn lines<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     words.into_iter().flat_map(|word| [word, "\n"]).collect()
 }

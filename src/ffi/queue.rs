@@ -5,18 +5,18 @@ use std::os::fd::AsRawFd;
 use std::time::Duration;
 
 use super::allocator::{fairlot_allocator, runtime_of};
-use super::args::{self, object};
-use super::constants::FAIRLOT_MAX_ITEMS;
+use super::args::object;
 use super::event::fairlot_event;
 use super::guard::{fairlot_error, fairlot_status, guard};
 use super::holding::Rows;
 use super::output::{Buffer, Extent, free, give, give_new};
 use super::resources::fairlot_resources;
-use crate::runtime::{Notice, OfferQueue};
+use crate::runtime::{Notice, Offer, OfferQueue};
 use crate::{FrameworkId, Result};
 
-/// Where one framework gets its offers, leases, rescinds and losses, in order. While it is full, the
-/// framework is offered nothing and its other events are kept for it, so it never holds the runtime up.
+/// Where one framework gets its offers, leases, grants, rejections, rescinds and losses, in order. While it
+/// is full, the framework is offered nothing and its other events are kept for it, so it never holds the
+/// runtime up.
 pub struct fairlot_queue(OfferQueue);
 
 #[inline]
@@ -53,8 +53,8 @@ pub unsafe extern "C" fn fairlot_queue_free(queue: *mut fairlot_queue) {
 
 /// Moves up to `capacity` events, oldest first, into the caller's `events`. The others wait.
 ///
-/// If `events[i]` is a `FAIRLOT_EVENT_OFFER`, row `i` of `thousandths` is filled as by `fairlot_offer_poll`,
-/// and all that is offered, ranges and reservations included, replaces the contents of `resources[i]`. Other
+/// If `events[i]` is an offer or a grant, row `i` of `thousandths` is filled as by `fairlot_offer_poll`, and
+/// all that it holds, ranges and reservations included, replaces the contents of `resources[i]`. Other
 /// events leave theirs alone. `resources` is null, or `capacity` of the caller's objects, none of them null.
 ///
 /// An offer is delivered even if it has ended meanwhile. Answering it then fails, and its rescind follows.
@@ -79,19 +79,17 @@ pub unsafe extern "C" fn fairlot_queue_poll(
         give(count, "count", error, || {
             let (queue, events) = (consumer(queue)?, Buffer::new(events, capacity, "events")?);
             let rows = Rows::new(thousandths, capacity, kinds)?;
-            let wanted = if resources.is_null() { 0 } else { capacity };
-            let copies = args::array(resources, wanted, FAIRLOT_MAX_ITEMS, "resources")?;
-            copies.iter().try_for_each(|&copy| args::check_pointer(copy, "resources"))?;
+            let copies = fairlot_resources::outputs(resources, capacity, "resources")?;
             events.check_apart([Extent::of(copies)], "events")?;
             rows.amounts.check_apart([Extent::of(copies)], "thousandths")?;
 
             let mut index = 0;
             queue.poll(capacity, |notice| {
                 events.set(index, fairlot_event::from_notice(notice, queue.framework()));
-                if let Notice::Offer(offer) = notice {
-                    rows.set(index, &offer.resources);
+                if let Notice::Offer(Offer { resources, .. }) | Notice::Grant { resources, .. } = notice {
+                    rows.set(index, resources);
                     if let Some(&copy) = copies.get(index) {
-                        (*copy).0.assign(&offer.resources);
+                        (*copy).0.assign(resources);
                     }
                 }
                 index += 1;

@@ -57,11 +57,33 @@ impl fairlot_resources {
         Ok(&unsafe { object(resources, name) }?.0)
     }
 
+    /// Null means none.
+    pub(super) unsafe fn read_optional<'a>(
+        resources: *const Self,
+        name: &str,
+    ) -> Result<Option<&'a Resources>> {
+        // SAFETY: the caller keeps the pointer rules.
+        args::optional(resources, |resources| unsafe { Self::read(resources, name) })
+    }
+
     /// The caller must hold no other reference to them.
     #[inline]
     pub(super) unsafe fn write<'a>(resources: *mut Self, name: &str) -> Result<&'a mut Resources> {
         // SAFETY: the caller keeps the pointer rules.
         Ok(&mut unsafe { object_mut(resources, name) }?.0)
+    }
+
+    /// Checks an array of `len` objects that the call is to write. A null array has none.
+    #[inline]
+    pub(super) unsafe fn outputs<'a>(
+        start: *const *mut Self,
+        len: usize,
+        name: &str,
+    ) -> Result<&'a [*mut Self]> {
+        // SAFETY: the caller keeps the pointer rules.
+        let pointers =
+            unsafe { array(start, if start.is_null() { 0 } else { len }, FAIRLOT_MAX_ITEMS, name) }?;
+        pointers.iter().try_for_each(|&pointer| args::check_pointer(pointer, name)).map(|()| pointers)
     }
 
     /// Checks an array of pointers, and borrows it as it stands.

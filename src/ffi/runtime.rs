@@ -13,11 +13,14 @@ use super::output::{free, give, give_new};
 use crate::allocator::nanoseconds;
 use crate::error::error;
 use crate::runtime::{Options, Runtime};
-use crate::{AgentId, Effect, FrameworkId, LeaseId, Result};
+use crate::{AgentId, Effect, FrameworkId, LeaseId, RequestId, Result};
 
 /// An allocator behind queues, for a host with many threads. The host either pumps it, or starts a thread
 /// that does.
-pub struct fairlot_runtime(Runtime);
+pub struct fairlot_runtime {
+    runtime: Runtime,
+    scopes: Arc<[String]>,
+}
 
 /// A runtime's settings. Zero the struct, set `struct_size`, and then set the fields that you need.
 #[repr(C)]
@@ -50,7 +53,7 @@ impl From<fairlot_runtime_options> for Options {
 /// What came of a deferred change.
 #[repr(C)]
 pub struct fairlot_result {
-    /// The agent, framework or lease that it made, or else `FAIRLOT_NO_ID`.
+    /// The agent, framework, lease or request that it made, or else `FAIRLOT_NO_ID`.
     pub id: u64,
     /// Why it was refused, or else `FAIRLOT_OK` and an empty message.
     pub outcome: fairlot_error,
@@ -59,9 +62,12 @@ pub struct fairlot_result {
 impl From<Result<Effect>> for fairlot_result {
     fn from(result: Result<Effect>) -> Self {
         match result {
-            Ok(Effect { agent, framework, lease, .. }) => {
-                let id =
-                    agent.map(AgentId::raw).or(framework.map(FrameworkId::raw)).or(lease.map(LeaseId::raw));
+            Ok(Effect { agent, framework, lease, request, .. }) => {
+                let id = agent
+                    .map(AgentId::raw)
+                    .or(framework.map(FrameworkId::raw))
+                    .or(lease.map(LeaseId::raw))
+                    .or(request.map(RequestId::raw));
                 Self { id: id.unwrap_or(FAIRLOT_NO_ID), outcome: fairlot_error::new(FAIRLOT_OK, "") }
             }
             Err(cause) => Self { id: FAIRLOT_NO_ID, outcome: cause.into() },
@@ -71,7 +77,7 @@ impl From<Result<Effect>> for fairlot_result {
 
 unsafe fn owner<'a>(runtime: *mut fairlot_runtime) -> Result<&'a Runtime> {
     // SAFETY: the caller keeps the pointer rules.
-    Ok(&unsafe { object(runtime, "runtime") }?.0)
+    Ok(&unsafe { object(runtime, "runtime") }?.runtime)
 }
 
 /// Makes a runtime with no agents or frameworks, at time zero and with no thread. Null for either set of
@@ -88,8 +94,9 @@ pub unsafe extern "C" fn fairlot_runtime_new(
     unsafe {
         give_new(runtime, "runtime", error, || {
             let given = optional(runtime_options, |given| args::sized(given, "runtime_options"))?;
-            Runtime::new(&config(options)?, &given.map(Options::from).unwrap_or_default())
-                .map(fairlot_runtime)
+            let config = config(options)?;
+            let runtime = Runtime::new(&config, &given.map(Options::from).unwrap_or_default())?;
+            Ok(fairlot_runtime { runtime, scopes: config.scopes.into() })
         })
     }
 }
@@ -103,8 +110,9 @@ pub unsafe extern "C" fn fairlot_runtime_free(runtime: *mut fairlot_runtime) {
     unsafe { free(runtime) }
 }
 
-/// Takes one turn at the time `now_ns`, which must not go back: enters answers and changes, runs a cycle,
-/// fills the queues and publishes a snapshot. Fails with `FAIRLOT_CONFLICT` once the runtime is started.
+/// Takes one turn at the time `now_ns`, which must not go back: enters answers and changes, runs a placement
+/// pass and a cycle, fills the queues and publishes a snapshot. Fails with `FAIRLOT_CONFLICT` once the
+/// runtime is started.
 ///
 /// `deadline_ns` gets the time by which to pump again: `now_ns` if there is more to do at once, and
 /// `UINT64_MAX` if nothing is due. An answer or a change can make it sooner, as the descriptor tells.
@@ -175,7 +183,8 @@ pub unsafe extern "C" fn fairlot_runtime_open_allocator(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give_new(allocator, "allocator", error, || {
-            Ok(fairlot_allocator(Route::Shared(owner(runtime)?.handle().clone())))
+            let fairlot_runtime { runtime, scopes } = object(runtime, "runtime")?;
+            Ok(fairlot_allocator { route: Route::Shared(runtime.handle().clone()), scopes: scopes.clone() })
         })
     }
 }
@@ -193,7 +202,8 @@ pub unsafe extern "C" fn fairlot_allocator_open_deferred(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give_new(deferred, "deferred", error, || {
-            Ok(fairlot_allocator(Route::Deferred(runtime_of(allocator)?.clone(), Arc::default())))
+            let route = Route::Deferred(runtime_of(allocator)?.clone(), Arc::default());
+            Ok(fairlot_allocator { route, scopes: handle(allocator)?.scopes.clone() })
         })
     }
 }
@@ -215,7 +225,7 @@ pub unsafe extern "C" fn fairlot_allocator_wait(
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
         give(result, "result", error, || {
-            let Route::Deferred(_, outstanding) = &handle(allocator)?.0 else {
+            let Route::Deferred(_, outstanding) = &handle(allocator)?.route else {
                 return Err(error!(Invalid, "this call needs a deferred allocator"));
             };
             outstanding.enter(|outstanding| {
@@ -245,7 +255,7 @@ mod tests {
     fn a_change_stays_outstanding_after_a_wait_times_out() -> Result<()> {
         let runtime = Runtime::new(&Config::default(), &Options::default())?;
         let route = Route::Deferred(runtime.handle().clone(), Arc::default());
-        let deferred = Box::into_raw(Box::new(fairlot_allocator(route)));
+        let deferred = Box::into_raw(Box::new(fairlot_allocator { route, scopes: Arc::default() }));
         // SAFETY: every pointer is null or live, and the allocator is freed last.
         unsafe {
             let defer = || fairlot_role_set_weight(deferred, c"eng".as_ptr(), 2.0, null_mut());

@@ -24,12 +24,14 @@ pub const FAIRLOT_COUNTER_ACCEPTS: u32 = 2;
 pub const FAIRLOT_COUNTER_DECLINES: u32 = 3;
 /// Counts the offers rescinded.
 pub const FAIRLOT_COUNTER_RESCINDS: u32 = 4;
-/// Counts the leases begun, by accepting or adopting.
+/// Counts the leases begun, by accepting, granting or adopting.
 pub const FAIRLOT_COUNTER_LEASES: u32 = 5;
 /// Counts the leases released.
 pub const FAIRLOT_COUNTER_RELEASES: u32 = 6;
 /// Counts the leases lost.
 pub const FAIRLOT_COUNTER_LOSSES: u32 = 7;
+/// Counts the requests rejected.
+pub const FAIRLOT_COUNTER_REJECTIONS: u32 = 8;
 
 /// A runtime's counters, totals and shares at one moment. It never changes.
 pub struct fairlot_snapshot(Arc<Standing>);
@@ -126,6 +128,7 @@ pub unsafe extern "C" fn fairlot_snapshot_get_counter(
                 FAIRLOT_COUNTER_LEASES => counters.leases,
                 FAIRLOT_COUNTER_RELEASES => counters.releases,
                 FAIRLOT_COUNTER_LOSSES => counters.losses,
+                FAIRLOT_COUNTER_REJECTIONS => counters.rejections,
                 _ => return Err(args::unknown_value(which, "which")),
             })
         })
