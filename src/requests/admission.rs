@@ -183,8 +183,9 @@ impl<const N: usize> Requests<N> {
         self.book.amend(request, |book| {
             let portion = &mut book.queue.requests[request].portions[0];
             portion.left = count;
-            // A smaller gang may fit.
+            // A smaller gang may fit, now or on emptier agents.
             book.shapes.fresh.insert(portion.shape);
+            book.shapes.hopeless.remove(portion.shape);
         });
         Ok(())
     }
