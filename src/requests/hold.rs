@@ -9,7 +9,7 @@ use super::judge::Asker;
 use super::queue::{Ticket, Waiting};
 use super::{Book, Requests};
 use crate::cluster::{Cluster, Ledger};
-use crate::resources::{Stored, Unit, take_from_pools};
+use crate::resources::{Stored, Unit};
 use crate::store::{Id, Slot};
 use crate::{RequestId, Resources, Scalars};
 
@@ -226,7 +226,8 @@ impl Book {
             let Unit { size: mut sum, .. } = judge.overhead(agent).cloned().unwrap_or_default();
             sum.add(size);
             sum.scalars.combine(&size.scalars, |sum, each| sum + each * i64::from(here - 1));
-            take_from_pools(&sum, &judge.capacity(agent).1, &mut part);
+            let ports = judge.shape.unit.ports.map(|(kind, each)| (kind, each.saturating_mul(here)));
+            Unit { size: sum, ports }.carve(&mut judge.capacity(agent).1, &mut part);
             wanted.push((agent, part.resized()));
             units -= here;
             if units == 0 {
