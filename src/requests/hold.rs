@@ -263,6 +263,17 @@ impl Book {
         true
     }
 
+    /// A gang is found not to fit only in mid-pass, and must hold before those behind it take what is free.
+    pub(super) fn hold_for_gang<const N: usize>(&mut self, cluster: &Cluster<N>, ticket: Ticket, now: u64) {
+        let may_hold = self.holding.hold.is_none()
+            && self.queue.requests[ticket.request].patient
+            && !self.shapes.hopeless.contains(ticket.shape)
+            && self.fits_quota(cluster, ticket);
+        if may_hold && !self.begin_hold(cluster, ticket, Vec::new(), 0, now) {
+            self.shapes.hopeless.insert(ticket.shape);
+        }
+    }
+
     /// Ends a hold that is no longer possible, and moves one that has stalled.
     fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) -> Option<()> {
         let hold = self.holding.hold.as_mut()?;

@@ -234,7 +234,8 @@ impl<const N: usize> Pass<'_, N> {
     }
 
     /// Blocks a shape that fits nowhere, and defers one that only a hold keeps out.
-    fn learn_from_failure(&mut self, Ticket { request, shape, .. }: Ticket, heed: Heed, is_gang: bool) {
+    fn learn_from_failure(&mut self, ticket: Ticket, heed: Heed, is_gang: bool) {
+        let Ticket { request, shape, .. } = ticket;
         let (requests, cluster) = (&mut *self.requests, &mut *self.cluster);
         let judge = requests.book.judge(cluster, shape, requests.book.asker(cluster, request, heed));
         if judge.is_over_quota() {
@@ -249,6 +250,9 @@ impl<const N: usize> Pass<'_, N> {
             };
         if !fits {
             requests.book.shapes.block(shape, &mut requests.book.tags);
+            if is_gang {
+                requests.book.hold_for_gang(cluster, ticket, self.now);
+            }
         } else if let Some(hold) = requests.book.holding.hold.as_mut().filter(|_| heed.hold) {
             hold.has_refused = true;
             if is_gang || !may_be_quota {
