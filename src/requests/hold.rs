@@ -49,6 +49,13 @@ impl Hold {
         self.wanted.binary_search_by_key(&agent, |&(agent, _)| agent).ok().map(|at| &self.wanted[at].1)
     }
 
+    fn whole(&self) -> Scalars {
+        self.wanted.iter().fold(Scalars::default(), |mut sum, (_, wanted)| {
+            sum.add(&wanted.quantities());
+            sum
+        })
+    }
+
     fn gathered<const N: usize>(&self, ledger: &Ledger<N>) -> Scalars {
         self.wanted.iter().fold(Scalars::default(), |mut sum, (agent, wanted)| {
             sum.add(&wanted.beyond(&wanted.beyond(&ledger.agents[*agent].free)).quantities());
@@ -278,6 +285,10 @@ impl Book {
     fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) -> Option<()> {
         let hold = self.holding.hold.as_mut()?;
         let gathered = hold.gathered(&cluster.ledger);
+        // A request that was ready, and gave way to an earlier one, gathers afresh: no lease is in its way for good.
+        if hold.gathered.contains(&hold.whole()) {
+            hold.gathered = gathered;
+        }
         if !hold.gathered.contains(&gathered) {
             hold.gathered.combine(&gathered, i64::max);
             hold.progressed = now;
