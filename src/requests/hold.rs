@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 
 use super::choice::SMALL;
 use super::judge::Asker;
+use super::order::compare_leaves;
 use super::queue::{Ticket, Waiting};
 use super::{Book, Requests};
 use crate::cluster::{Cluster, Ledger};
@@ -144,21 +145,40 @@ impl Book {
         let (asker, holder) = (&self.queue.requests[request], &self.queue.requests[ticket.request]);
         let role = |waiting: &Waiting| cluster.frameworks.subscriptions[waiting.subscription].role;
         // A holder that can be placed is in the pass's own order, so whoever is reached first comes before it.
-        let comes_first =
-            || self.shapes.live.contains(ticket.shape) || precedence(cluster, asker, holder).is_lt();
+        let comes_first = || {
+            self.shapes.live.contains(ticket.shape)
+                || self.precedence(cluster, request, ticket.request).is_lt()
+        };
         let outranks = if role(asker) == role(holder) { asker.priority > holder.priority } else { is_owed };
         !(request == ticket.request || outranks || (asker.patient && comes_first()))
+    }
+
+    /// The order in which a pass would serve two requests, by the shares as last settled.
+    fn precedence<const N: usize>(&self, cluster: &Cluster<N>, a: Slot, b: Slot) -> Ordering {
+        let is_wanted = |kind: usize| {
+            self.shapes_of(a).chain(self.shapes_of(b)).any(|(shape, _)| shape.unit.size.scalars.0[kind] > 0)
+        };
+        let (forest, [a, b]) =
+            (&cluster.frameworks.forest, [a, b].map(|request| &self.queue.requests[request]));
+        let [of_a, of_b] = [a, b].map(|waiting| cluster.frameworks.subscriptions[waiting.subscription]);
+        role_precedence(cluster, of_a.role, of_b.role, is_wanted)
+            .then(b.priority.cmp(&a.priority))
+            .then_with(|| forest.precedes(of_b.node, of_a.node).cmp(&forest.precedes(of_a.node, of_b.node)))
+            .then(a.arrival.cmp(&b.arrival))
     }
 
     /// The first patient request that is blocked, fits its quota and is not known to be hopeless.
     fn first_starving<const N: usize>(&self, cluster: &Cluster<N>) -> Option<Ticket> {
         let (Self { queue, shapes, .. }, mut first) = (self, None::<Ticket>);
+        let tree = &cluster.roles.tree;
         for subscription in queue.asking.iter() {
             let (line, role) =
                 (&queue.lines[subscription as usize], cluster.frameworks.subscriptions[subscription].role);
+            // Between nested roles, the order depends on the kinds that are wanted.
             let comes_later = |first: Ticket| {
                 let first = cluster.frameworks.subscriptions[queue.requests[first.request].subscription].role;
-                role_precedence(cluster, role, first).is_gt()
+                let is_flat = |role| tree.forest.parent(tree.leaf(role)).is_none();
+                is_flat(role) && is_flat(first) && role_precedence(cluster, role, first, |_| true).is_gt()
             };
             if line.patients == 0
                 || first.is_some_and(comes_later)
@@ -173,9 +193,7 @@ impl Book {
                     && queue.requests[ticket.request].patient
                     && self.fits_quota(cluster, *ticket)
             };
-            let earlier = |a: &Ticket, b: &Ticket| {
-                precedence(cluster, &queue.requests[a.request], &queue.requests[b.request])
-            };
+            let earlier = |a: &Ticket, b: &Ticket| self.precedence(cluster, a.request, b.request);
             first = first.into_iter().chain(line.heads(None).find(is_starving)).min_by(earlier);
         }
         first
@@ -350,27 +368,15 @@ impl<const N: usize> Requests<N> {
     }
 }
 
-/// The order in which a pass would serve two requests, by the shares as last settled.
-fn precedence<const N: usize>(cluster: &Cluster<N>, a: &Waiting, b: &Waiting) -> Ordering {
-    let (frameworks, [of_a, of_b]) =
-        (&cluster.frameworks, [a, b].map(|waiting| cluster.frameworks.subscriptions[waiting.subscription]));
-    let by_framework = || {
-        frameworks
-            .forest
-            .precedes(of_b.node, of_a.node)
-            .cmp(&frameworks.forest.precedes(of_a.node, of_b.node))
-    };
-    role_precedence(cluster, of_a.role, of_b.role)
-        .then(b.priority.cmp(&a.priority))
-        .then_with(by_framework)
-        .then(a.arrival.cmp(&b.arrival))
-}
-
 #[inline]
-fn role_precedence<const N: usize>(cluster: &Cluster<N>, a: Slot, b: Slot) -> Ordering {
+fn role_precedence<const N: usize>(
+    cluster: &Cluster<N>,
+    a: Slot,
+    b: Slot,
+    is_wanted: impl Fn(usize) -> bool,
+) -> Ordering {
     let (tree, is_met) =
         (&cluster.roles.tree, |role| !cluster.roles.keeps_anything() || cluster.claim(role).is_empty());
-    let by_share =
-        || if tree.forest.precedes(tree.leaf(a), tree.leaf(b)) { Ordering::Less } else { Ordering::Greater };
+    let by_share = || compare_leaves::<N>(&tree.forest, [tree.leaf(a), tree.leaf(b)], is_wanted);
     if a == b { Ordering::Equal } else { is_met(a).cmp(&is_met(b)).then_with(by_share) }
 }

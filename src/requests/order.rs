@@ -206,6 +206,31 @@ impl<const N: usize> RoleOrder<N> {
     }
 }
 
+/// Orders two distinct leaves of a settled forest outside a round, where their lines part.
+///
+/// A parent's share counts only the kinds that are wanted, as if the others were exhausted.
+#[inline]
+pub(super) fn compare_leaves<const N: usize>(
+    forest: &Forest,
+    [a, b]: [Slot; 2],
+    is_wanted: impl Fn(usize) -> bool,
+) -> Ordering {
+    if forest.parent(a) == forest.parent(b) {
+        return if forest.precedes(a, b) { Ordering::Less } else { Ordering::Greater };
+    }
+    let line = |leaf| std::iter::successors(Some(leaf), |&node| forest.parent(node));
+    let contender = |leaf, rival| {
+        let node =
+            line(leaf).take_while(|&node| line(rival).all(|shared| shared != node)).last().unwrap_or(leaf);
+        let totals: [i64; N] =
+            std::array::from_fn(
+                |kind| if node == leaf || is_wanted(kind) { forest.totals()[kind] } else { 0 },
+            );
+        Contender::new(forest, node, 0, &held::<N>(forest, node), &totals)
+    };
+    contender(b, a).cmp(&contender(a, b))
+}
+
 #[inline]
 fn held<const N: usize>(forest: &Forest, node: Slot) -> [i64; N] {
     std::array::from_fn(|kind| forest.held(node)[kind])
