@@ -30,6 +30,10 @@ pub(super) struct Hold {
     /// How much of that was free when it last grew, and when that was.
     gathered: Scalars,
     progressed: u64,
+    /// How much was free when it began.
+    found: Scalars,
+    /// Whether it has left more than that idle. Its rivals grow poorer by that alone, so shares no longer count.
+    is_committed: bool,
     /// Where it has stalled before, and how often.
     shunned: Vec<Slot>,
     stalls: usize,
@@ -133,7 +137,7 @@ impl Book {
     }
 
     /// A hold yields to its own request, to higher priority in its role, to other roles' guarantees, and to
-    /// a patient request that comes before it.
+    /// a patient request that comes before it, unless it is committed.
     #[inline]
     pub(super) fn must_heed_hold<const N: usize>(
         &self,
@@ -141,7 +145,7 @@ impl Book {
         request: Slot,
         is_owed: bool,
     ) -> bool {
-        let Some(Hold { ticket, .. }) = &self.holding.hold else { return false };
+        let Some(Hold { ticket, is_committed, .. }) = &self.holding.hold else { return false };
         let (asker, holder) = (&self.queue.requests[request], &self.queue.requests[ticket.request]);
         let role = |waiting: &Waiting| cluster.frameworks.subscriptions[waiting.subscription].role;
         // A holder that can be placed is in the pass's own order, so whoever is reached first comes before it.
@@ -150,7 +154,7 @@ impl Book {
                 || self.precedence(cluster, request, ticket.request).is_lt()
         };
         let outranks = if role(asker) == role(holder) { asker.priority > holder.priority } else { is_owed };
-        !(request == ticket.request || outranks || (asker.patient && comes_first()))
+        !(request == ticket.request || outranks || (asker.patient && !is_committed && comes_first()))
     }
 
     /// The order in which a pass would serve two requests, by the shares as last settled.
@@ -279,10 +283,13 @@ impl Book {
             wanted,
             gathered: Scalars::default(),
             progressed: now,
+            found: Scalars::default(),
+            is_committed: false,
             shunned,
             stalls,
         };
         hold.gathered = hold.gathered(&cluster.ledger);
+        hold.found = hold.gathered;
         self.take_hold();
         self.holding.hold = Some(hold);
         true
@@ -303,6 +310,7 @@ impl Book {
     fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) -> Option<()> {
         let hold = self.holding.hold.as_mut()?;
         let gathered = hold.gathered(&cluster.ledger);
+        hold.is_committed |= !hold.found.contains(&gathered) && !self.shapes.live.contains(hold.ticket.shape);
         // A request that was ready, and gave way to an earlier one, gathers afresh: no lease is in its way for good.
         if hold.gathered.contains(&hold.whole()) {
             hold.gathered = gathered;
@@ -343,7 +351,12 @@ impl<const N: usize> Requests<N> {
         }
         cluster.settle();
         while let Some(ticket) = book.first_starving(cluster) {
-            if book.holding.hold.as_ref().is_some_and(|hold| hold.ticket.request == ticket.request) {
+            let role =
+                cluster.frameworks.subscriptions[book.queue.requests[ticket.request].subscription].role;
+            let must_heed = || book.must_heed_hold(cluster, ticket.request, !cluster.claim(role).is_empty());
+            let stays =
+                |hold: &Hold| hold.ticket.request == ticket.request || (hold.is_committed && must_heed());
+            if book.holding.hold.as_ref().is_some_and(stays) {
                 return;
             }
             if book.begin_hold(cluster, ticket, Vec::new(), 0, now) {
