@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
 use super::Requests;
 use super::judge::{Asker, Judge, Miss};
 use super::placer::Heed;
@@ -79,14 +81,16 @@ impl<const N: usize> Requests<N> {
         let heed = Heed { quota: false, hold: book.must_heed_hold(cluster, request, false) };
         let heedful = book.judge(cluster, shape, book.asker(cluster, request, heed));
 
-        let (mut ruled_out, mut fitting, mut capacity, mut lacks) = (RuledOut::default(), 0, 0, [false; N]);
+        let (mut ruled_out, mut fitting, mut lacks) = (RuledOut::default(), 0, [false; N]);
+        let mut capacities = FxHashMap::<_, u64>::default();
         for slot in cluster.ledger.agents.ids::<AgentId>().map(Id::slot) {
             let (agent, units) = (&cluster.ledger.agents[slot], judge.capacity(slot).0);
             let could_pass =
                 judge.shape.label.is_none_or(|label| book.tags.could_admit(label, &agent.attributes));
             let identity =
                 judge.check_identity(agent).and(if could_pass { Ok(()) } else { Err(Miss::Attributes) });
-            capacity += if identity.is_ok() { u64::from(units) } else { 0 };
+            *capacities.entry(judge.confinement(slot)).or_default() +=
+                if identity.is_ok() { u64::from(units) } else { 0 };
             *match (identity, judge.check_conditions(slot)) {
                 (Err(Miss::Name), _) => &mut ruled_out.name,
                 (Err(_), _) => &mut ruled_out.attributes,
@@ -109,6 +113,7 @@ impl<const N: usize> Requests<N> {
         let role = cluster.frameworks.subscriptions[waiting.subscription].role;
         let obstacle =
             self.is_quota_in_the_way(judge, request).then(|| cluster.obstacle(role, &demand)).flatten();
+        let capacity = capacities.into_values().max().unwrap_or(0);
         let is_too_large = capacity < if waiting.gang { waiting.left().into() } else { 1 };
         let name = |kind: usize| catalogue.label(Kind::Scalar(ScalarKind(kind as u8))).to_owned();
         Explanation {

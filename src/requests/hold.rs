@@ -4,6 +4,8 @@
 
 use std::cmp::Ordering;
 
+use rustc_hash::FxHashMap;
+
 use super::choice::SMALL;
 use super::judge::Asker;
 use super::order::compare_leaves;
@@ -248,6 +250,14 @@ impl Book {
         };
         agents.sort_by(|a, b| missing(a).total_cmp(&missing(b)).then(a.0.cmp(&b.0)));
         agents.dedup();
+        // A gang that is confined to one domain takes the first that has enough.
+        let mut room = FxHashMap::<_, u32>::default();
+        let domain = agents.iter().find_map(|&(agent, capacity)| {
+            let room = room.entry(judge.confinement(agent)).or_default();
+            *room = room.saturating_add(capacity);
+            (*room >= units).then(|| judge.confinement(agent))
+        })?;
+        agents.retain(|&(agent, _)| judge.confinement(agent) == domain);
 
         let mut wanted = Vec::new();
         for (agent, capacity) in agents {

@@ -153,6 +153,12 @@ impl<const N: usize> Judge<'_, N> {
         (more.saturating_add(1).min(most.into()) as u32, open)
     }
 
+    /// The domain that a first unit on this agent would confine the others to.
+    pub fn confinement(&self, agent: Slot) -> Option<u32> {
+        let scope = self.tags.confining_scope(self.shape.label?)?;
+        self.sites.sites[agent as usize].domains.get(scope).copied()
+    }
+
     /// The executor that a unit would bring to an agent.
     #[inline]
     pub fn overhead(&self, agent: Slot) -> Option<&Unit> {

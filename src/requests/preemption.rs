@@ -64,14 +64,8 @@ impl<const N: usize> Requests<N> {
         }
         let (rules, mut lifted, loosenings) =
             (self.rules(cluster, request), Lifted::default(), cluster.roles.loosenings);
-        let steps = self.try_out(cluster, request, |requests, cluster, shape, _| {
-            let mut planner = Planner { requests, cluster, request, rules: &rules, lifted: &mut lifted };
-            planner
-                .choose(shape)
-                .or_else(|| planner.clear_an_agent(shape).and_then(|()| planner.choose(shape)))
-        });
         let mut planner = Planner { requests: self, cluster, request, rules: &rules, lifted: &mut lifted };
-        let victims = (steps.len() == wanted && planner.fits_whole()).then(|| {
+        let victims = (planner.clear_for_all(wanted) && planner.fits_whole()).then(|| {
             planner.reprieve(0, Planner::fits_whole);
             planner.cluster.ledger.oldest_first(planner.lifted.leases.iter().copied())
         });
@@ -101,8 +95,36 @@ fn share<const N: usize>(cluster: &Cluster<N>, node: Slot, more: &Vector<N>) -> 
 }
 
 impl<const N: usize> Planner<'_, N> {
-    fn choose(&mut self, shape: Slot) -> Option<super::choice::Candidate> {
-        self.requests.choose(self.cluster, self.request, shape, Heed::QUOTA, &|_| true)
+    /// Lifts victims for each unit in turn. Units that are confined to one domain try several.
+    fn clear_for_all(&mut self, wanted: usize) -> bool {
+        let mut shunned = BitSet::default();
+        for _ in 0..SAMPLE {
+            let (request, rules, lifted) = (self.request, self.rules, &mut *self.lifted);
+            let steps = self.requests.try_out(self.cluster, request, |requests, cluster, shape, _| {
+                let mut planner = Planner { requests, cluster, request, rules, lifted };
+                planner.choose(shape, &shunned).or_else(|| {
+                    planner.clear_an_agent(shape, &shunned).and_then(|()| planner.choose(shape, &shunned))
+                })
+            });
+            let Some(first) = steps.first().filter(|_| steps.len() < wanted) else {
+                return steps.len() == wanted;
+            };
+            self.restore(0);
+            let book = &self.requests.book;
+            let shape = book.queue.requests[request].portions[first.portion].shape;
+            let judge = book.judge(self.cluster, shape, Asker::ANYONE);
+            let Some(domain) = judge.confinement(first.agent) else { break };
+            let agents = 0..self.cluster.ledger.agents.slots();
+            agents
+                .filter(|&agent| judge.confinement(agent) == Some(domain))
+                .for_each(|agent| shunned.insert(agent));
+        }
+        false
+    }
+
+    fn choose(&mut self, shape: Slot, shunned: &BitSet) -> Option<super::choice::Candidate> {
+        self.requests
+            .choose(self.cluster, self.request, shape, Heed::QUOTA, &|agent| !shunned.contains(agent))
     }
 
     fn fits_whole(&mut self) -> bool {
@@ -115,11 +137,11 @@ impl<const N: usize> Planner<'_, N> {
     }
 
     /// Lifts the fewest leases that it can find that let one more unit in somewhere.
-    fn clear_an_agent(&mut self, shape: Slot) -> Option<()> {
+    fn clear_an_agent(&mut self, shape: Slot, shunned: &BitSet) -> Option<()> {
         let (mark, slots, start) =
             (self.lifted.leases.len(), self.cluster.ledger.agents.slots(), self.lifted.cursor);
         let (mut plans, mut elsewhere) = (Vec::new(), Elsewhere::default());
-        for agent in (start..slots).chain(0..start) {
+        for agent in (start..slots).chain(0..start).filter(|&agent| !shunned.contains(agent)) {
             if self.clear(shape, agent, &mut elsewhere) {
                 self.reprieve(mark, |planner| planner.fits(shape, agent, Heed::QUOTA));
                 plans.push((agent, self.lifted.leases[mark..].to_vec()));

@@ -238,6 +238,14 @@ impl Tags {
         own.map(|&(tally, _)| self.tallies[tally].scope).min()
     }
 
+    /// A scope in which all units must share one domain, which the first is still free to choose.
+    pub fn confining_scope(&self, label: Slot) -> Option<usize> {
+        self.bounds(label)
+            .filter(|bound| self.is_seeding(bound))
+            .map(|bound| self.tallies[bound.tally].scope)
+            .min()
+    }
+
     /// The most units that the label's own bounds allow on one agent.
     pub fn most_per_agent(&self, label: Slot) -> u32 {
         let own = self
