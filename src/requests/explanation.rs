@@ -8,7 +8,7 @@ use super::Requests;
 use super::judge::{Asker, Judge, Miss};
 use super::placer::Heed;
 use crate::cluster::Cluster;
-use crate::resources::{Kind, ScalarKind};
+use crate::resources::{Kind, ScalarKind, Unit};
 use crate::store::{Id, Slot};
 use crate::{AgentId, Catalogue, Role};
 
@@ -109,7 +109,10 @@ impl<const N: usize> Requests<N> {
 
         let named = judge.shape.conditions.as_ref().and_then(|conditions| conditions.agent.clone());
         let absent_agent = named.filter(|name| cluster.ledger.agent_named(name).is_none());
-        let demand = if waiting.gang { book.demand(request) } else { judge.shape.unit.size.scalars };
+        let mut demand = if waiting.gang { book.demand(request) } else { judge.shape.unit.size.scalars };
+        if let Some(executor) = unavoidable_executor(&judge) {
+            demand.combine(&executor.size.scalars, i64::saturating_add);
+        }
         let role = cluster.frameworks.subscriptions[waiting.subscription].role;
         let obstacle =
             self.is_quota_in_the_way(judge, request).then(|| cluster.obstacle(role, &demand)).flatten();
@@ -141,6 +144,14 @@ impl<const N: usize> Requests<N> {
         let mut agents = judge.cluster.ledger.agents.ids::<AgentId>();
         self.book.queue.requests[request].gang || !agents.any(|agent| bound.admits(agent.slot()))
     }
+}
+
+/// The executor that a unit must bring, unless one already runs where it could go.
+fn unavoidable_executor<'a, const N: usize>(judge: &'a Judge<'_, N>) -> Option<&'a Unit> {
+    let agents = &judge.cluster.ledger.agents;
+    let slots =
+        agents.ids::<AgentId>().map(Id::slot).filter(|&slot| judge.check_identity(&agents[slot]).is_ok());
+    slots.map(|slot| judge.overhead(slot)).reduce(Option::and)?
 }
 
 impl fmt::Display for Explanation {
