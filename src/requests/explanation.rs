@@ -82,7 +82,7 @@ impl<const N: usize> Requests<N> {
         let heedful = book.judge(cluster, shape, book.asker(cluster, request, heed));
 
         let (mut ruled_out, mut fitting, mut lacks) = (RuledOut::default(), 0, [false; N]);
-        let mut capacities = FxHashMap::<_, u64>::default();
+        let (mut capacities, mut taken) = (FxHashMap::<_, u64>::default(), FxHashMap::default());
         for slot in cluster.ledger.agents.ids::<AgentId>().map(Id::slot) {
             let (agent, units) = (&cluster.ledger.agents[slot], judge.capacity(slot).0);
             let could_pass =
@@ -90,7 +90,7 @@ impl<const N: usize> Requests<N> {
             let identity =
                 judge.check_identity(agent).and(if could_pass { Ok(()) } else { Err(Miss::Attributes) });
             *capacities.entry(judge.confinement(slot)).or_default() +=
-                if identity.is_ok() { u64::from(units) } else { 0 };
+                if identity.is_ok() { u64::from(judge.ration(slot, units, &mut taken)) } else { 0 };
             *match (identity, judge.check_conditions(slot)) {
                 (Err(Miss::Name), _) => &mut ruled_out.name,
                 (Err(_), _) => &mut ruled_out.attributes,

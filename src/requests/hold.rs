@@ -250,6 +250,11 @@ impl Book {
         };
         agents.sort_by(|a, b| missing(a).total_cmp(&missing(b)).then(a.0.cmp(&b.0)));
         agents.dedup();
+        let mut taken = FxHashMap::default();
+        agents.retain_mut(|(agent, capacity)| {
+            *capacity = judge.ration(*agent, *capacity, &mut taken);
+            *capacity > 0
+        });
         // A gang that is confined to one domain takes the first that has enough.
         let mut room = FxHashMap::<_, u32>::default();
         let domain = agents.iter().find_map(|&(agent, capacity)| {

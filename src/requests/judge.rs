@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
+
 use super::hold::Hold;
 use super::shapes::Shape;
 use super::sites::Sites;
-use super::tags::Tags;
+use super::tags::{NODE, Tags};
 use crate::cluster::{Agent, Cluster};
 use crate::resources::{Stored, Unit, Vector, count};
 use crate::store::Slot;
@@ -157,6 +159,17 @@ impl<const N: usize> Judge<'_, N> {
     pub fn confinement(&self, agent: Slot) -> Option<u32> {
         let scope = self.tags.confining_scope(self.shape.label?)?;
         self.sites.sites[agent as usize].domains.get(scope).copied()
+    }
+
+    /// Cuts an agent's `capacity` down to what its domain has left, in the shared scope that allows the fewest.
+    pub fn ration(&self, agent: Slot, capacity: u32, taken: &mut FxHashMap<u32, u32>) -> u32 {
+        let bounds = self.shape.label.into_iter().flat_map(|label| self.tags.most_per_domain(label));
+        let tightest = bounds.filter(|&(scope, _)| scope != NODE).min_by_key(|&(_, most)| most);
+        let Some((scope, most)) = tightest else { return capacity };
+        let taken = taken.entry(self.sites.sites[agent as usize].domains[scope]).or_default();
+        let units = capacity.min(most - *taken);
+        *taken += units;
+        units
     }
 
     /// The executor that a unit would bring to an agent.

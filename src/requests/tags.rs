@@ -248,10 +248,15 @@ impl Tags {
 
     /// The most units that the label's own bounds allow on one agent.
     pub fn most_per_agent(&self, label: Slot) -> u32 {
+        self.most_per_domain(label).map(|(_, most)| most).min().unwrap_or(u32::MAX)
+    }
+
+    /// For each of the label's bounds on itself, the scope and the most units that one domain may have.
+    pub fn most_per_domain(&self, label: Slot) -> impl Iterator<Item = (usize, u32)> {
         let own = self
             .bounds(label)
-            .filter(|bound| bound.less.is_none() && self.labels[label].counted.contains(&bound.tally));
-        own.map(|bound| bound.max.saturating_add(1)).min().unwrap_or(u32::MAX)
+            .filter(move |bound| bound.less.is_none() && self.labels[label].counted.contains(&bound.tally));
+        own.map(|bound| (self.tallies[bound.tally].scope, bound.max.saturating_add(1)))
     }
 
     /// The bounds that must all hold.
