@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
 use super::Requests;
 use super::judge::{Asker, Judge, Miss};
 use super::placer::Heed;
 use crate::cluster::Cluster;
-use crate::resources::{Kind, ScalarKind};
+use crate::resources::{Kind, ScalarKind, Unit};
 use crate::store::{Id, Slot};
 use crate::{AgentId, Catalogue, Role};
 
@@ -79,14 +81,16 @@ impl<const N: usize> Requests<N> {
         let heed = Heed { quota: false, hold: book.must_heed_hold(cluster, request, false) };
         let heedful = book.judge(cluster, shape, book.asker(cluster, request, heed));
 
-        let (mut ruled_out, mut fitting, mut capacity, mut lacks) = (RuledOut::default(), 0, 0, [false; N]);
+        let (mut ruled_out, mut fitting, mut lacks) = (RuledOut::default(), 0, [false; N]);
+        let (mut capacities, mut taken) = (FxHashMap::<_, u64>::default(), FxHashMap::default());
         for slot in cluster.ledger.agents.ids::<AgentId>().map(Id::slot) {
             let (agent, units) = (&cluster.ledger.agents[slot], judge.capacity(slot).0);
             let could_pass =
                 judge.shape.label.is_none_or(|label| book.tags.could_admit(label, &agent.attributes));
             let identity =
                 judge.check_identity(agent).and(if could_pass { Ok(()) } else { Err(Miss::Attributes) });
-            capacity += if identity.is_ok() { u64::from(units) } else { 0 };
+            *capacities.entry(judge.confinement(slot)).or_default() +=
+                if identity.is_ok() { u64::from(judge.ration(slot, units, &mut taken)) } else { 0 };
             *match (identity, judge.check_conditions(slot)) {
                 (Err(Miss::Name), _) => &mut ruled_out.name,
                 (Err(_), _) => &mut ruled_out.attributes,
@@ -105,10 +109,14 @@ impl<const N: usize> Requests<N> {
 
         let named = judge.shape.conditions.as_ref().and_then(|conditions| conditions.agent.clone());
         let absent_agent = named.filter(|name| cluster.ledger.agent_named(name).is_none());
-        let demand = if waiting.gang { book.demand(request) } else { judge.shape.unit.size.scalars };
+        let mut demand = if waiting.gang { book.demand(request) } else { judge.shape.unit.size.scalars };
+        if let Some(executor) = unavoidable_executor(&judge) {
+            demand.combine(&executor.size.scalars, i64::saturating_add);
+        }
         let role = cluster.frameworks.subscriptions[waiting.subscription].role;
         let obstacle =
             self.is_quota_in_the_way(judge, request).then(|| cluster.obstacle(role, &demand)).flatten();
+        let capacity = capacities.into_values().max().unwrap_or(0);
         let is_too_large = capacity < if waiting.gang { waiting.left().into() } else { 1 };
         let name = |kind: usize| catalogue.label(Kind::Scalar(ScalarKind(kind as u8))).to_owned();
         Explanation {
@@ -136,6 +144,14 @@ impl<const N: usize> Requests<N> {
         let mut agents = judge.cluster.ledger.agents.ids::<AgentId>();
         self.book.queue.requests[request].gang || !agents.any(|agent| bound.admits(agent.slot()))
     }
+}
+
+/// The executor that a unit must bring, unless one already runs where it could go.
+fn unavoidable_executor<'a, const N: usize>(judge: &'a Judge<'_, N>) -> Option<&'a Unit> {
+    let agents = &judge.cluster.ledger.agents;
+    let slots =
+        agents.ids::<AgentId>().map(Id::slot).filter(|&slot| judge.check_identity(&agents[slot]).is_ok());
+    slots.map(|slot| judge.overhead(slot)).reduce(Option::and)?
 }
 
 impl fmt::Display for Explanation {

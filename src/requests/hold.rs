@@ -4,12 +4,16 @@
 
 use std::cmp::Ordering;
 
+use rustc_hash::FxHashMap;
+
 use super::choice::SMALL;
 use super::judge::Asker;
-use super::queue::{Ticket, Waiting};
+use super::order::compare_leaves;
+use super::queue::{Line, Ticket, Waiting};
+use super::shapes::Shapes;
 use super::{Book, Requests};
 use crate::cluster::{Cluster, Ledger};
-use crate::resources::{Stored, Unit, take_from_pools};
+use crate::resources::{Stored, Unit};
 use crate::store::{Id, Slot};
 use crate::{RequestId, Resources, Scalars};
 
@@ -29,6 +33,10 @@ pub(super) struct Hold {
     /// How much of that was free when it last grew, and when that was.
     gathered: Scalars,
     progressed: u64,
+    /// How much was free when it began.
+    found: Scalars,
+    /// Whether it has left more than that idle. Its rivals grow poorer by that alone, so shares no longer count.
+    is_committed: bool,
     /// Where it has stalled before, and how often.
     shunned: Vec<Slot>,
     stalls: usize,
@@ -47,6 +55,13 @@ impl Hold {
     #[inline]
     pub fn wanted_on(&self, agent: Slot) -> Option<&Resources> {
         self.wanted.binary_search_by_key(&agent, |&(agent, _)| agent).ok().map(|at| &self.wanted[at].1)
+    }
+
+    fn whole(&self) -> Scalars {
+        self.wanted.iter().fold(Scalars::default(), |mut sum, (_, wanted)| {
+            sum.add(&wanted.quantities());
+            sum
+        })
     }
 
     fn gathered<const N: usize>(&self, ledger: &Ledger<N>) -> Scalars {
@@ -125,7 +140,7 @@ impl Book {
     }
 
     /// A hold yields to its own request, to higher priority in its role, to other roles' guarantees, and to
-    /// a patient request that comes before it.
+    /// a patient request that comes before it, unless it is committed.
     #[inline]
     pub(super) fn must_heed_hold<const N: usize>(
         &self,
@@ -133,45 +148,40 @@ impl Book {
         request: Slot,
         is_owed: bool,
     ) -> bool {
-        let Some(Hold { ticket, .. }) = &self.holding.hold else { return false };
+        let Some(Hold { ticket, is_committed, .. }) = &self.holding.hold else { return false };
         let (asker, holder) = (&self.queue.requests[request], &self.queue.requests[ticket.request]);
         let role = |waiting: &Waiting| cluster.frameworks.subscriptions[waiting.subscription].role;
         // A holder that can be placed is in the pass's own order, so whoever is reached first comes before it.
-        let comes_first =
-            || self.shapes.live.contains(ticket.shape) || precedence(cluster, asker, holder).is_lt();
+        let comes_first = || {
+            self.shapes.live.contains(ticket.shape)
+                || self.precedence(cluster, request, ticket.request).is_lt()
+        };
         let outranks = if role(asker) == role(holder) { asker.priority > holder.priority } else { is_owed };
-        !(request == ticket.request || outranks || (asker.patient && comes_first()))
+        !(request == ticket.request || outranks || (asker.patient && !is_committed && comes_first()))
     }
 
-    /// The first patient request that is blocked, fits its quota and is not known to be hopeless.
-    fn first_starving<const N: usize>(&self, cluster: &Cluster<N>) -> Option<Ticket> {
-        let (Self { queue, shapes, .. }, mut first) = (self, None::<Ticket>);
-        for subscription in queue.asking.iter() {
-            let (line, role) =
-                (&queue.lines[subscription as usize], cluster.frameworks.subscriptions[subscription].role);
-            let comes_later = |first: Ticket| {
-                let first = cluster.frameworks.subscriptions[queue.requests[first.request].subscription].role;
-                role_precedence(cluster, role, first).is_gt()
-            };
-            if line.patients == 0
-                || first.is_some_and(comes_later)
-                || !line.shapes.meets(&shapes.blocked, Some(&shapes.hopeless))
-                || !line.may_be_served(cluster, subscription)
-            {
-                continue;
-            }
-            let is_starving = |ticket: &Ticket| {
-                shapes.blocked.contains(ticket.shape)
-                    && !shapes.hopeless.contains(ticket.shape)
-                    && queue.requests[ticket.request].patient
-                    && self.fits_quota(cluster, *ticket)
-            };
-            let earlier = |a: &Ticket, b: &Ticket| {
-                precedence(cluster, &queue.requests[a.request], &queue.requests[b.request])
-            };
-            first = first.into_iter().chain(line.heads(None).find(is_starving)).min_by(earlier);
-        }
-        first
+    /// The order in which a pass would serve two requests, by the shares as last settled.
+    fn precedence<const N: usize>(&self, cluster: &Cluster<N>, a: Slot, b: Slot) -> Ordering {
+        let is_wanted = |kind: usize| {
+            self.shapes_of(a).chain(self.shapes_of(b)).any(|(shape, _)| shape.unit.size.scalars.0[kind] > 0)
+        };
+        let (forest, [a, b]) =
+            (&cluster.frameworks.forest, [a, b].map(|request| &self.queue.requests[request]));
+        let [of_a, of_b] = [a, b].map(|waiting| cluster.frameworks.subscriptions[waiting.subscription]);
+        role_precedence(cluster, of_a.role, of_b.role, is_wanted)
+            .then(b.priority.cmp(&a.priority))
+            .then_with(|| forest.precedes(of_b.node, of_a.node).cmp(&forest.precedes(of_a.node, of_b.node)))
+            .then(a.arrival.cmp(&b.arrival))
+    }
+
+    /// A line's first patient request that is blocked, fits its quota and is not known to be hopeless.
+    fn starving_in<const N: usize>(&self, cluster: &Cluster<N>, subscription: Slot) -> Option<Ticket> {
+        self.queue.lines[subscription as usize].heads(None).find(|ticket| {
+            self.shapes.blocked.contains(ticket.shape)
+                && !self.shapes.hopeless.contains(ticket.shape)
+                && self.queue.requests[ticket.request].patient
+                && self.fits_quota(cluster, *ticket)
+        })
     }
 
     /// Whether the limits and others' guarantees would let the request have its next unit, or its gang.
@@ -219,6 +229,19 @@ impl Book {
         };
         agents.sort_by(|a, b| missing(a).total_cmp(&missing(b)).then(a.0.cmp(&b.0)));
         agents.dedup();
+        let mut taken = FxHashMap::default();
+        agents.retain_mut(|(agent, capacity)| {
+            *capacity = judge.ration(*agent, *capacity, &mut taken);
+            *capacity > 0
+        });
+        // A gang that is confined to one domain takes the first that has enough.
+        let mut room = FxHashMap::<_, u32>::default();
+        let domain = agents.iter().find_map(|&(agent, capacity)| {
+            let room = room.entry(judge.confinement(agent)).or_default();
+            *room = room.saturating_add(capacity);
+            (*room >= units).then(|| judge.confinement(agent))
+        })?;
+        agents.retain(|&(agent, _)| judge.confinement(agent) == domain);
 
         let mut wanted = Vec::new();
         for (agent, capacity) in agents {
@@ -226,7 +249,8 @@ impl Book {
             let Unit { size: mut sum, .. } = judge.overhead(agent).cloned().unwrap_or_default();
             sum.add(size);
             sum.scalars.combine(&size.scalars, |sum, each| sum + each * i64::from(here - 1));
-            take_from_pools(&sum, &judge.capacity(agent).1, &mut part);
+            let ports = judge.shape.unit.ports.map(|(kind, each)| (kind, each.saturating_mul(here)));
+            Unit { size: sum, ports }.carve(&mut judge.capacity(agent).1, &mut part);
             wanted.push((agent, part.resized()));
             units -= here;
             if units == 0 {
@@ -253,19 +277,38 @@ impl Book {
             wanted,
             gathered: Scalars::default(),
             progressed: now,
+            found: Scalars::default(),
+            is_committed: false,
             shunned,
             stalls,
         };
         hold.gathered = hold.gathered(&cluster.ledger);
+        hold.found = hold.gathered;
         self.take_hold();
         self.holding.hold = Some(hold);
         true
+    }
+
+    /// A gang is found not to fit only in mid-pass, and must hold before those behind it take what is free.
+    pub(super) fn hold_for_gang<const N: usize>(&mut self, cluster: &Cluster<N>, ticket: Ticket, now: u64) {
+        let may_hold = self.holding.hold.is_none()
+            && self.queue.requests[ticket.request].patient
+            && !self.shapes.hopeless.contains(ticket.shape)
+            && self.fits_quota(cluster, ticket);
+        if may_hold && !self.begin_hold(cluster, ticket, Vec::new(), 0, now) {
+            self.shapes.hopeless.insert(ticket.shape);
+        }
     }
 
     /// Ends a hold that is no longer possible, and moves one that has stalled.
     fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) -> Option<()> {
         let hold = self.holding.hold.as_mut()?;
         let gathered = hold.gathered(&cluster.ledger);
+        hold.is_committed |= !hold.found.contains(&gathered) && !self.shapes.live.contains(hold.ticket.shape);
+        // A request that was ready, and gave way to an earlier one, gathers afresh: no lease is in its way for good.
+        if hold.gathered.contains(&hold.whole()) {
+            hold.gathered = gathered;
+        }
         if !hold.gathered.contains(&gathered) {
             hold.gathered.combine(&gathered, i64::max);
             hold.progressed = now;
@@ -301,8 +344,14 @@ impl<const N: usize> Requests<N> {
             return;
         }
         cluster.settle();
-        while let Some(ticket) = book.first_starving(cluster) {
-            if book.holding.hold.as_ref().is_some_and(|hold| hold.ticket.request == ticket.request) {
+        while let Some(ticket) = self.first_starving(cluster) {
+            let book = &mut self.book;
+            let role =
+                cluster.frameworks.subscriptions[book.queue.requests[ticket.request].subscription].role;
+            let must_heed = || book.must_heed_hold(cluster, ticket.request, !cluster.claim(role).is_empty());
+            let stays =
+                |hold: &Hold| hold.ticket.request == ticket.request || (hold.is_committed && must_heed());
+            if book.holding.hold.as_ref().is_some_and(stays) {
                 return;
             }
             if book.begin_hold(cluster, ticket, Vec::new(), 0, now) {
@@ -310,6 +359,31 @@ impl<const N: usize> Requests<N> {
             }
             book.shapes.hopeless.insert(ticket.shape);
         }
+    }
+
+    /// The starving request that a pass would serve first.
+    fn first_starving(&mut self, cluster: &Cluster<N>) -> Option<Ticket> {
+        let Self { book, round, .. } = self;
+        let in_play = book.shapes.kinds_blocked();
+        let mut rounds = [true, false]
+            .into_iter()
+            .filter(|&only_owed| in_play.is_some() && (!only_owed || cluster.roles.keeps_anything()));
+        rounds.find_map(|only_owed| {
+            let Shapes { blocked, hopeless, .. } = &book.shapes;
+            let may_starve = |line: &Line| line.patients > 0 && line.shapes.meets(blocked, Some(hopeless));
+            round.line_up(cluster, &mut book.queue, in_play?, only_owed, may_starve);
+            loop {
+                let (role, leaf) = round.order.first()?;
+                let starving = round.rivals[role as usize]
+                    .unordered
+                    .iter()
+                    .filter_map(|&line| book.starving_in(cluster, line));
+                if let Some(first) = starving.min_by(|a, b| book.precedence(cluster, a.request, b.request)) {
+                    return Some(first);
+                }
+                round.order.update(&cluster.roles.tree.forest, leaf, false);
+            }
+        })
     }
 
     /// What offers must leave alone, by agent. `wake` is told of the agents that are held no longer.
@@ -327,27 +401,15 @@ impl<const N: usize> Requests<N> {
     }
 }
 
-/// The order in which a pass would serve two requests, by the shares as last settled.
-fn precedence<const N: usize>(cluster: &Cluster<N>, a: &Waiting, b: &Waiting) -> Ordering {
-    let (frameworks, [of_a, of_b]) =
-        (&cluster.frameworks, [a, b].map(|waiting| cluster.frameworks.subscriptions[waiting.subscription]));
-    let by_framework = || {
-        frameworks
-            .forest
-            .precedes(of_b.node, of_a.node)
-            .cmp(&frameworks.forest.precedes(of_a.node, of_b.node))
-    };
-    role_precedence(cluster, of_a.role, of_b.role)
-        .then(b.priority.cmp(&a.priority))
-        .then_with(by_framework)
-        .then(a.arrival.cmp(&b.arrival))
-}
-
 #[inline]
-fn role_precedence<const N: usize>(cluster: &Cluster<N>, a: Slot, b: Slot) -> Ordering {
+fn role_precedence<const N: usize>(
+    cluster: &Cluster<N>,
+    a: Slot,
+    b: Slot,
+    is_wanted: impl Fn(usize) -> bool,
+) -> Ordering {
     let (tree, is_met) =
         (&cluster.roles.tree, |role| !cluster.roles.keeps_anything() || cluster.claim(role).is_empty());
-    let by_share =
-        || if tree.forest.precedes(tree.leaf(a), tree.leaf(b)) { Ordering::Less } else { Ordering::Greater };
+    let by_share = || compare_leaves::<N>(&tree.forest, [tree.leaf(a), tree.leaf(b)], is_wanted);
     if a == b { Ordering::Equal } else { is_met(a).cmp(&is_met(b)).then_with(by_share) }
 }

@@ -31,7 +31,7 @@ use crate::{AgentId, RequestId};
 pub(crate) struct Requests<const N: usize> {
     book: Book,
     capacity: sites::Capacity<N>,
-    round: pass::Round<N>,
+    round: order::Round<N>,
     cut: judge::Cut<N>,
 }
 

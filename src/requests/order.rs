@@ -1,10 +1,91 @@
-//! The order of the frameworks that ask for something within one role.
+//! The order of the roles that ask for something, and of the frameworks within each.
 
 use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::iter;
 
+use super::queue::{Line, Queue};
 use crate::cluster::Cluster;
-use crate::drf::Share;
+use crate::drf::{DemandOrder, Forest, Share};
 use crate::store::Slot;
+
+/// Who takes part in a round. Its memory serves the next.
+#[derive(Default)]
+pub(super) struct Round<const N: usize> {
+    pub order: DemandOrder<N>,
+    /// By role.
+    pub rivals: Vec<Rivals>,
+    roles: Vec<Slot>,
+}
+
+/// The subscriptions that take part within one role.
+#[derive(Default)]
+pub(super) struct Rivals {
+    /// Those that have yet to be put in order, which waits until the role's turn comes.
+    pub unordered: Vec<Slot>,
+    /// Each has at least the priority of its next placeable request.
+    pub ordered: BinaryHeap<Contender>,
+}
+
+impl<const N: usize> Round<N> {
+    /// Orders the roles with a line that is `wanted` and may be served, or only those that are owed something.
+    #[inline]
+    pub fn line_up(
+        &mut self,
+        cluster: &Cluster<N>,
+        queue: &mut Queue,
+        in_play: u64,
+        only_owed: bool,
+        wanted: impl Fn(&Line) -> bool,
+    ) {
+        for role in self.roles.drain(..) {
+            let rivals = &mut self.rivals[role as usize];
+            rivals.unordered.clear();
+            rivals.ordered.clear();
+        }
+        let tree = &cluster.roles.tree;
+        self.rivals.resize_with(tree.ids().slots() as usize, Rivals::default);
+        queue.asking.iter().for_each(|subscription| {
+            let (line, role) = (
+                &mut queue.lines[subscription as usize],
+                cluster.frameworks.subscriptions[subscription].role,
+            );
+            if wanted(line)
+                && line.may_be_served(cluster, subscription)
+                && !(only_owed && cluster.claim(role).is_empty())
+            {
+                line.rewind();
+                let rivals = &mut self.rivals[role as usize].unordered;
+                if rivals.is_empty() {
+                    self.roles.push(role);
+                }
+                rivals.push(subscription);
+            }
+        });
+        self.order.start(&tree.forest, self.roles.iter().map(|&role| tree.leaf(role)), in_play);
+    }
+}
+
+/// Orders two distinct leaves of a settled forest outside a round, where their lines part.
+///
+/// A parent's share counts only the kinds that are wanted, as if the others were exhausted.
+pub(super) fn compare_leaves<const N: usize>(
+    forest: &Forest,
+    [a, b]: [Slot; 2],
+    is_wanted: impl Fn(usize) -> bool,
+) -> Ordering {
+    let line = |leaf| iter::successors(Some(leaf), |&node| forest.parent(node));
+    let contender = |leaf, rival| {
+        let node =
+            line(leaf).take_while(|&node| line(rival).all(|shared| shared != node)).last().unwrap_or(leaf);
+        let totals: [i64; N] =
+            std::array::from_fn(
+                |kind| if node == leaf || is_wanted(kind) { forest.totals()[kind] } else { 0 },
+            );
+        Contender::of(forest, node, &totals)
+    };
+    contender(b, a).cmp(&contender(a, b))
+}
 
 /// A subscription in a heap whose greatest is served first: by priority, and then in DRF order.
 #[derive(Clone, Copy)]
@@ -21,8 +102,19 @@ impl Contender {
     pub fn new<const N: usize>(cluster: &Cluster<N>, subscription: Slot, priority: i32) -> Self {
         let (node, forest) =
             (cluster.frameworks.subscriptions[subscription].node, &cluster.frameworks.forest);
-        let (share, _) = Share::dominant(&forest.held(node)[..N], forest.totals(), forest.weight(node));
-        Self { priority, share, charges: forest.charges(node), rank: forest.rank_of(node), subscription }
+        Self { priority, subscription, ..Self::of(forest, node, &forest.totals()[..N]) }
+    }
+
+    #[inline]
+    fn of(forest: &Forest, node: Slot, totals: &[i64]) -> Self {
+        let (share, _) = Share::dominant(forest.held(node), totals, forest.weight(node));
+        Self {
+            priority: 0,
+            share,
+            charges: forest.charges(node),
+            rank: forest.rank_of(node),
+            subscription: 0,
+        }
     }
 }
 

@@ -1,33 +1,13 @@
 //! A placement pass: rounds in which the first role is served one unit or one gang at a time.
 
-use std::collections::BinaryHeap;
-
 use super::order::Contender;
 use super::placer::{Heed, Step};
 use super::queue::{Ticket, Waiting};
 use super::tags::Reach;
 use super::{Book, Grant, Placement, Reason, Rejection, Requests};
 use crate::cluster::Cluster;
-use crate::drf::{DemandOrder, Timing};
+use crate::drf::Timing;
 use crate::store::{Id, Slot};
-
-/// The memory of a round.
-#[derive(Default)]
-pub(super) struct Round<const N: usize> {
-    order: DemandOrder<N>,
-    /// By role.
-    rivals: Vec<Rivals>,
-    roles: Vec<Slot>,
-}
-
-/// The subscriptions that ask for something within one role.
-#[derive(Default)]
-struct Rivals {
-    /// Those that have yet to be put in order, which waits until the role's turn comes.
-    unordered: Vec<Slot>,
-    /// Each has at least the priority of its next placeable request.
-    ordered: BinaryHeap<Contender>,
-}
 
 /// What an attempt to serve came to.
 #[derive(Clone, Copy, PartialEq)]
@@ -116,29 +96,11 @@ impl<const N: usize> Pass<'_, N> {
     /// Orders the roles that may have something placeable. Returns the kinds that the order counts.
     fn line_up(&mut self) -> u64 {
         let (Requests { book, round, .. }, cluster) = (&mut *self.requests, &*self.cluster);
-        for role in round.roles.drain(..) {
-            round.rivals[role as usize].unordered.clear();
-            round.rivals[role as usize].ordered.clear();
-        }
-        round.rivals.resize_with(cluster.roles.tree.ids().slots() as usize, Rivals::default);
-        book.shapes.deferred.clear();
-        for subscription in book.queue.asking.iter() {
-            let (line, role) = (
-                &mut book.queue.lines[subscription as usize],
-                cluster.frameworks.subscriptions[subscription].role,
-            );
-            if line.shapes.meets(&book.shapes.live, None)
-                && line.may_be_served(cluster, subscription)
-                && (!self.for_guarantees || !cluster.claim(role).is_empty())
-            {
-                line.rewind();
-                let rivals = &mut round.rivals[role as usize].unordered;
-                round.roles.extend(rivals.is_empty().then_some(role));
-                rivals.push(subscription);
-            }
-        }
-        let (tree, in_play) = (&cluster.roles.tree, book.shapes.kinds_in_play());
-        round.order.start(&tree.forest, round.roles.iter().map(|&role| tree.leaf(role)), in_play);
+        let (in_play, shapes) = (book.shapes.kinds_in_play(), &mut book.shapes);
+        shapes.deferred.clear();
+        round.line_up(cluster, &mut book.queue, in_play, self.for_guarantees, |line| {
+            line.shapes.meets(&shapes.live, None)
+        });
         in_play
     }
 
@@ -230,7 +192,8 @@ impl<const N: usize> Pass<'_, N> {
     }
 
     /// Blocks a shape that fits nowhere, and defers one that only a hold keeps out.
-    fn learn_from_failure(&mut self, Ticket { request, shape, .. }: Ticket, heed: Heed, is_gang: bool) {
+    fn learn_from_failure(&mut self, ticket: Ticket, heed: Heed, is_gang: bool) {
+        let Ticket { request, shape, .. } = ticket;
         let (requests, cluster) = (&mut *self.requests, &mut *self.cluster);
         let judge = requests.book.judge(cluster, shape, requests.book.asker(cluster, request, heed));
         if judge.is_over_quota() {
@@ -245,6 +208,9 @@ impl<const N: usize> Pass<'_, N> {
             };
         if !fits {
             requests.book.shapes.block(shape, &mut requests.book.tags);
+            if is_gang {
+                requests.book.hold_for_gang(cluster, ticket, self.now);
+            }
         } else if let Some(hold) = requests.book.holding.hold.as_mut().filter(|_| heed.hold) {
             hold.has_refused = true;
             if is_gang || !may_be_quota {

@@ -155,6 +155,14 @@ impl Shapes {
         self.in_play
     }
 
+    /// The kinds that blocked shapes need, unless there are no such shapes. Hopeless ones do not count.
+    pub fn kinds_blocked(&self) -> Option<u64> {
+        self.blocked
+            .without(&self.hopeless)
+            .map(|slot| self.table[slot].kinds)
+            .reduce(|kinds, more| kinds | more)
+    }
+
     /// Keeps a blocked shape whose request is being rejected, so that the next like it costs no search.
     pub fn remember(&mut self, slot: Slot, tags: &mut Tags) {
         if self.blocked.contains(slot) && self.table.uses(slot) == 1 && self.table.key(slot).gang.is_none() {
