@@ -5,7 +5,7 @@ use crate::cluster::{Cluster, Holding};
 use crate::constraints::{Constraint, check_tag};
 use crate::error::{Quoted, ensure, error};
 use crate::requests::{Requests, check_tags, check_terms};
-use crate::resources::{Stored, Unit, take_from_pools, unreserved};
+use crate::resources::{Stored, Unit, check_size, take_from_pools, unreserved};
 use crate::store::{Id, Slot};
 use crate::{
     AgentId, Explanation, FrameworkId, LeaseId, Placement, Request, RequestId, Resources, Result, Role,
@@ -33,12 +33,11 @@ impl<const N: usize> Engine<N> {
             limits::REQUESTS,
             "waiting requests",
         )?;
-        let known = self.catalogue.len();
+        let split = request.check(&self.catalogue)?;
         let ports = (request.ports > 0).then(|| self.catalogue.ranges("ports")).transpose()?;
-        let units = request.units(ports, &self.catalogue).inspect_err(|_| self.catalogue.truncate(known))?;
         let now = self.clock.after(Default::default());
         let (requests, cluster) = self.requests();
-        Ok(requests.add(cluster, subscription, request, units, now))
+        Ok(requests.add(cluster, subscription, request, &split, ports, now))
     }
 
     pub fn place(&mut self, most: usize, placement: &mut Placement) {
@@ -72,8 +71,7 @@ impl<const N: usize> Engine<N> {
 
     pub fn resize(&mut self, lease: LeaseId, size: &Resources) -> Result<()> {
         let (cluster, slot) = (&self.cluster, self.cluster.ledger.holdings.find(lease)?);
-        let unit = Unit { size: self.admit(size)?.resized(), ports: None };
-        unit.check()?;
+        size.check_kinds(&self.catalogue).and_then(|()| check_size(size, 0))?;
         let Holding { ref resources, agent, subscription } = cluster.ledger.holdings[slot];
         let (mut resized, mut growth, mut free) = (Stored::default(), Stored::default(), Stored::default());
         take_from_pools(size, resources, &mut resized);

@@ -20,6 +20,8 @@ struct Member<const N: usize> {
     /// The last round in which it had demand, if it is a leaf.
     round: u64,
     is_in: bool,
+    /// Its dominant kind, which seldom changes.
+    dominant: usize,
     /// What it counts as holding, divided by its share.
     per_share: [f64; N],
 }
@@ -28,8 +30,7 @@ struct Member<const N: usize> {
 struct Branch<const N: usize> {
     seats: Vec<Seat>,
     tournament: Tournament,
-    /// How many have demand, and the sums of what those told.
-    members: usize,
+    /// The sums of what those with demand told. The top keeps none.
     held: [i64; N],
     per_share: [f64; N],
 }
@@ -63,9 +64,9 @@ impl<const N: usize> DemandOrder<N> {
         for leaf in leaves.clone() {
             let member = &mut self.members[leaf as usize];
             member.round = self.round;
-            if !(member.is_in
-                && member.charges == forest.charges(leaf)
-                && member.held == forest.held(leaf)[..N])
+            let changes = member.held.iter().zip(forest.held(leaf)).map(|(then, now)| (then ^ now) as u64);
+            if !member.is_in
+                || changes.fold(member.charges ^ forest.charges(leaf), |bits, more| bits | more) != 0
             {
                 self.open(forest, leaf);
                 self.enter(forest, leaf);
@@ -88,7 +89,8 @@ impl<const N: usize> DemandOrder<N> {
             self.members[node as usize].is_in = false;
             self.branches[node as usize + 1] = None;
         }
-        let absent = Member { held: [0; N], charges: 0, round: 0, is_in: false, per_share: [0.0; N] };
+        let absent =
+            Member { held: [0; N], charges: 0, round: 0, is_in: false, dominant: 0, per_share: [0.0; N] };
         self.members.resize(forest.slots() as usize, absent);
         self.branches.resize_with(forest.slots() as usize + 1, || None);
         (self.branches[0], self.epoch, self.changes) = (None, forest.epoch(), 0);
@@ -100,7 +102,7 @@ impl<const N: usize> DemandOrder<N> {
         if self.branches[branch_of(parent)].is_none() {
             let (seats, mut tournament) = (forest.seats_around(node).to_vec(), Tournament::default());
             tournament.fill(iter::repeat_n(Entry::ABSENT, seats.len()), &seats);
-            let branch = Branch { seats, tournament, members: 0, held: [0; N], per_share: [0.0; N] };
+            let branch = Branch { seats, tournament, held: [0; N], per_share: [0.0; N] };
             self.branches[branch_of(parent)] = Some(Box::new(branch));
             self.inner.extend(parent);
             parent.into_iter().for_each(|parent| self.open(forest, parent));
@@ -136,7 +138,8 @@ impl<const N: usize> DemandOrder<N> {
 
     #[inline]
     fn review(&mut self, forest: &Forest, inner: Slot) {
-        let has_demand = self.branches[inner as usize + 1].as_ref().is_some_and(|branch| branch.members > 0);
+        let has_demand =
+            self.branches[inner as usize + 1].as_ref().is_some_and(|branch| branch.poorest().is_some());
         if has_demand { self.enter(forest, inner) } else { self.leave(forest, inner) }
     }
 
@@ -155,39 +158,52 @@ impl<const N: usize> DemandOrder<N> {
                 counted[kind] = amounts[kind] * (self.in_play >> kind & 1) as i64;
             }
         }
-        let (seat, estimate) = forest.appraise(node, &counted);
-        let scale = if estimate > 0.0 { 1.0 / estimate } else { 0.0 };
-        let per_share = amounts.map(|amount| amount as f64 * scale);
-        let member =
-            Member { held, charges: seat.charges, is_in: true, per_share, ..self.members[node as usize] };
-        self.tell(forest, node, member, Some(seat));
+        let (seat, estimate, dominant) =
+            forest.appraise(node, &counted, self.members[node as usize].dominant);
+        self.withdraw(forest, node);
+        let member = &mut self.members[node as usize];
+        (member.held, member.charges, member.dominant, member.is_in) = (held, seat.charges, dominant, true);
+        let parent = forest.parent(node);
+        let Some(branch) = &mut self.branches[branch_of(parent)] else { return };
+        if parent.is_some() {
+            let scale = if estimate > 0.0 { 1.0 / estimate } else { 0.0 };
+            member.per_share = amounts.map(|amount| amount as f64 * scale);
+            branch.count(member, 1);
+        }
+        branch.seats[seat.entry.rank()] = seat;
+        branch.tournament.set(seat.entry.rank(), seat.entry, &branch.seats);
     }
 
     fn leave(&mut self, forest: &Forest, node: Slot) {
-        if self.members[node as usize].is_in {
-            self.tell(forest, node, Member { is_in: false, ..self.members[node as usize] }, None);
+        if self.withdraw(forest, node)
+            && let Some(branch) = &mut self.branches[branch_of(forest.parent(node))]
+        {
+            branch.tournament.set(forest.rank_of(node) as usize, Entry::ABSENT, &branch.seats);
         }
     }
 
+    /// Takes a node out of its parent's sums, and returns whether it was in.
     #[inline(always)]
-    fn tell(&mut self, forest: &Forest, node: Slot, new: Member<N>, seat: Option<Seat>) {
-        let old = std::mem::replace(&mut self.members[node as usize], new);
-        let Some(branch) = &mut self.branches[branch_of(forest.parent(node))] else { return };
-        for (member, sign) in [(old, -1), (new, 1)] {
-            if member.is_in {
-                branch.members = branch.members.wrapping_add_signed(sign as isize);
-                (0..N).for_each(|kind| branch.held[kind] += sign * member.held[kind]);
-                (0..N).for_each(|kind| branch.per_share[kind] += sign as f64 * member.per_share[kind]);
-            }
+    fn withdraw(&mut self, forest: &Forest, node: Slot) -> bool {
+        let member = &mut self.members[node as usize];
+        if member.is_in
+            && let Some(parent) = forest.parent(node)
+            && let Some(branch) = &mut self.branches[parent as usize + 1]
+        {
+            branch.count(member, -1);
+            self.changes = self.changes.saturating_add(1);
         }
-        let rank = forest.rank_of(node) as usize;
-        seat.into_iter().for_each(|seat| branch.seats[rank] = seat);
-        branch.tournament.set(rank, seat.map_or(Entry::ABSENT, |seat| seat.entry), &branch.seats);
-        self.changes = self.changes.saturating_add(1);
+        std::mem::take(&mut member.is_in)
     }
 }
 
 impl<const N: usize> Branch<N> {
+    #[inline(always)]
+    fn count(&mut self, member: &Member<N>, sign: i64) {
+        (0..N).for_each(|kind| self.held[kind] += sign * member.held[kind]);
+        (0..N).for_each(|kind| self.per_share[kind] += sign as f64 * member.per_share[kind]);
+    }
+
     #[inline]
     fn poorest(&self) -> Option<&Seat> {
         self.seats.get(self.tournament.winner().rank())

@@ -423,11 +423,11 @@ impl Forest {
         &self.nodes[node].held
     }
 
-    /// The seat that a node would have if it held `amounts`, and its share, off only by rounding.
+    /// The seat that a node would have if it held `amounts`, its share off only by rounding, and its dominant
+    /// kind, at which `guess` guesses.
     #[inline(always)]
-    pub(super) fn appraise<const N: usize>(&self, slot: Slot, amounts: &[i64; N]) -> (Seat, f64) {
-        let (seat, estimate, _) = self.nodes[slot].seat_for(slot, amounts, &self.totals);
-        (seat, estimate)
+    pub(super) fn appraise(&self, slot: Slot, amounts: &[i64], guess: usize) -> (Seat, f64, usize) {
+        self.nodes[slot].seat_for(slot, amounts, &self.totals, guess)
     }
 
     /// The share in a seat, off only by rounding.
@@ -526,15 +526,15 @@ impl Node {
 
     #[inline(always)]
     fn seat(&mut self, slot: Slot, totals: &Totals) -> Seat {
-        let (seat, _, kind) = self.seat_for(slot, &self.held[..totals.span], totals);
+        let (seat, _, kind) = self.seat_for(slot, &self.held[..totals.span], totals, self.dominant.into());
         self.dominant = kind as u8;
         seat
     }
 
     /// Also gives the share as a float, and the dominant kind.
     #[inline(always)]
-    fn seat_for(&self, slot: Slot, held: &[i64], totals: &Totals) -> (Seat, f64, usize) {
-        let (share, kind) = Share::dominant_near(held, &totals.amounts, self.weight, self.dominant.into());
+    fn seat_for(&self, slot: Slot, held: &[i64], totals: &Totals, guess: usize) -> (Seat, f64, usize) {
+        let (share, kind) = Share::dominant_near(held, &totals.amounts, self.weight, guess);
         let estimate = share.amount as i64 as f64 * (totals.inverses[kind] * self.inverse_weight);
         let entry = Entry::new(estimate, self.rank as usize);
         (Seat { entry, share, charges: self.charges, node: slot, owner: self.owner }, estimate, kind)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::queue::{Portion, Waiting};
 use super::shapes::{Conditions, Shape};
@@ -11,7 +11,7 @@ use super::{Book, Fit, Request, Requests, Terms, Unplaced};
 use crate::cluster::Cluster;
 use crate::constraints::{Constraint, check_tag};
 use crate::error::ensure;
-use crate::resources::{Kind, RangeKind, Unit};
+use crate::resources::{Kind, RangeKind, Unit, check_size};
 use crate::store::Slot;
 use crate::{Catalogue, RequestId, Resources, Result, limits};
 
@@ -26,16 +26,11 @@ pub(crate) fn check_terms(terms: &Terms, scopes: &[String]) -> Result<()> {
 }
 
 impl Request {
-    /// Checks everything but the terms, and returns each size of unit with its count, the largest first.
-    pub(crate) fn units(
-        &self,
-        ports: Option<RangeKind>,
-        catalogue: &Catalogue,
-    ) -> Result<SmallVec<[(Unit, u32); 1]>> {
+    /// Checks everything but the terms. For a split request, returns each size of unit with its count, the
+    /// largest first.
+    pub(crate) fn check(&self, catalogue: &Catalogue) -> Result<Vec<(Resources, u32)>> {
         ensure!(self.count > 0, Invalid, "a request needs at least one unit");
-        let unit = |size: Resources| Unit { size, ports: ports.map(|kind| (kind, self.ports)) };
-        let whole = unit(self.size.clone());
-        whole.check()?;
+        check_size(&self.size, self.ports)?;
         self.size.check_kinds(catalogue)?;
         self.agent
             .iter()
@@ -47,7 +42,7 @@ impl Request {
             overhead.check_kinds(catalogue)?;
         }
         if !self.split {
-            return Ok(smallvec![(whole, self.count)]);
+            return Ok(Vec::new());
         }
 
         ensure!(self.size.is_scalar(), Invalid, "only scalars can be split");
@@ -73,7 +68,7 @@ impl Request {
             let mut size = self.size.clone();
             size.scalars.0 =
                 size.scalars.0.map(deal).map(|(each, step, larger)| each + step * i64::from(start < larger));
-            (unit(size), end - start)
+            (size, end - start)
         };
         Ok([0].into_iter().chain(ends.iter().copied()).zip(&ends).map(portion).collect())
     }
@@ -107,7 +102,8 @@ impl<const N: usize> Requests<N> {
         cluster: &Cluster<N>,
         subscription: Slot,
         request: &Request,
-        units: SmallVec<[(Unit, u32); 1]>,
+        split: &[(Resources, u32)],
+        ports: Option<RangeKind>,
         now: u64,
     ) -> RequestId {
         let book = &mut self.book;
@@ -126,17 +122,19 @@ impl<const N: usize> Requests<N> {
             patient: false,
         });
         let id = book.queue.requests.issue(slot);
-        let (conditions, sizes) = (request.conditions(subscription), units.len());
-        for (index, (unit, left)) in units.into_iter().enumerate() {
+        if book.sites.ports.is_none() && ports.is_some() {
+            book.sites.ports = ports;
+            (0..book.sites.sites.len() as Slot).for_each(|agent| book.sites.stale.insert(agent));
+        }
+        let (conditions, sizes) = (request.conditions(subscription), split.len().max(1));
+        for index in 0..sizes {
+            let (size, left) =
+                split.get(index).map_or((&request.size, request.count), |(size, count)| (size, *count));
             if request.fit == Fit::Pack {
-                self.capacity.packer.observe(&unit.size.scalars.resized().0, left);
-            }
-            if let (None, Some((kind, _))) = (book.sites.ports, unit.ports) {
-                book.sites.ports = Some(kind);
-                (0..book.sites.sites.len() as Slot).for_each(|agent| book.sites.stale.insert(agent));
+                self.capacity.packer.observe(&size.scalars.resized().0, left);
             }
             let shape = Shape {
-                unit,
+                unit: Unit { size: size.clone(), ports: ports.map(|kind| (kind, request.ports)) },
                 owner: book.sites.owner_for(cluster.role_of(subscription)),
                 label: book.label(
                     cluster,

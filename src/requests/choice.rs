@@ -17,7 +17,7 @@ use crate::store::{Slot, SparseBits};
 /// Up to this many agents, every one is compared.
 pub(super) const SMALL: Slot = 64;
 /// A scan compares this many good agents, or fewer when each costs tests of tags and attributes.
-const SAMPLE: [usize; 2] = [4, 2];
+const SAMPLE: [usize; 2] = [3, 2];
 /// It looks at no more than this many in search of one with fewer units of the request.
 const LOOKS: usize = 256;
 

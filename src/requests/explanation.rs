@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::Requests;
 use super::judge::{Asker, Judge, Miss};
@@ -82,7 +82,7 @@ impl<const N: usize> Requests<N> {
         let heedful = book.judge(cluster, shape, book.asker(cluster, request, heed));
 
         let (mut ruled_out, mut fitting, mut lacks) = (RuledOut::default(), 0, [false; N]);
-        let (mut capacities, mut taken) = (FxHashMap::<_, u64>::default(), FxHashMap::default());
+        let (mut capacities, mut taken) = (HashMap::<_, u64>::default(), HashMap::default());
         for slot in cluster.ledger.agents.ids::<AgentId>().map(Id::slot) {
             let (agent, units) = (&cluster.ledger.agents[slot], judge.capacity(slot).0);
             let could_pass =

@@ -4,7 +4,7 @@
 
 use std::cmp::Ordering;
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::choice::SMALL;
 use super::judge::Asker;
@@ -229,13 +229,13 @@ impl Book {
         };
         agents.sort_by(|a, b| missing(a).total_cmp(&missing(b)).then(a.0.cmp(&b.0)));
         agents.dedup();
-        let mut taken = FxHashMap::default();
+        let mut taken = HashMap::default();
         agents.retain_mut(|(agent, capacity)| {
             *capacity = judge.ration(*agent, *capacity, &mut taken);
             *capacity > 0
         });
         // A gang that is confined to one domain takes the first that has enough.
-        let mut room = FxHashMap::<_, u32>::default();
+        let mut room = HashMap::<_, u32>::default();
         let domain = agents.iter().find_map(|&(agent, capacity)| {
             let room = room.entry(judge.confinement(agent)).or_default();
             *room = room.saturating_add(capacity);

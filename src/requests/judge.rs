@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::hold::Hold;
 use super::shapes::Shape;
@@ -61,7 +61,7 @@ pub(super) struct Judge<'a, const N: usize> {
 }
 
 impl<const N: usize> Judge<'_, N> {
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, agent: Slot) -> bool {
         self.has_room(agent) && self.check_conditions(agent).is_ok()
     }
@@ -103,7 +103,7 @@ impl<const N: usize> Judge<'_, N> {
         if conditions.matching.matches(&agent.attributes) { Ok(()) } else { Err(Miss::Attributes) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_room(&self, agent: Slot) -> bool {
         let free = self.free(agent);
         if free.has_reservations() || self.overhead(agent).is_some() {
@@ -162,7 +162,7 @@ impl<const N: usize> Judge<'_, N> {
     }
 
     /// Cuts an agent's `capacity` down to what its domain has left, in the shared scope that allows the fewest.
-    pub fn ration(&self, agent: Slot, capacity: u32, taken: &mut FxHashMap<u32, u32>) -> u32 {
+    pub fn ration(&self, agent: Slot, capacity: u32, taken: &mut HashMap<u32, u32>) -> u32 {
         let bounds = self.shape.label.into_iter().flat_map(|label| self.tags.most_per_domain(label));
         let tightest = bounds.filter(|&(scope, _)| scope != NODE).min_by_key(|&(_, most)| most);
         let Some((scope, most)) = tightest else { return capacity };

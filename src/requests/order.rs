@@ -45,7 +45,7 @@ impl<const N: usize> Round<N> {
         }
         let tree = &cluster.roles.tree;
         self.rivals.resize_with(tree.ids().slots() as usize, Rivals::default);
-        queue.asking.iter().for_each(|subscription| {
+        queue.asking.for_each(|subscription| {
             let (line, role) = (
                 &mut queue.lines[subscription as usize],
                 cluster.frameworks.subscriptions[subscription].role,

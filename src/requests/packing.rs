@@ -19,7 +19,7 @@ const HISTORY: usize = 1024;
 /// How many sizes stand for recent demand.
 const SIZES: usize = 16;
 /// How many of the agents chosen last are tried again.
-const RECENT: usize = 3;
+const RECENT: usize = 2;
 /// The most agents that one choice samples, with room or without.
 const PROBES: usize = 192;
 /// The most agents with room that one choice compares.

@@ -115,7 +115,7 @@ impl<const N: usize> Pass<'_, N> {
             let head = self.requests.book.queue.lines[subscription as usize].heads(None).next();
             rivals
                 .ordered
-                .extend(head.map(|head| Contender::new(self.cluster, subscription, head.place.priority.0)));
+                .extend(head.map(|head| Contender::new(self.cluster, subscription, head.place.priority())));
         }
         while let Some(&Contender { priority, subscription, .. }) =
             self.requests.round.rivals[role as usize].ordered.peek()
@@ -127,7 +127,7 @@ impl<const N: usize> Pass<'_, N> {
             match (outcome, line.reached) {
                 (Some(Outcome::Unplaced), _) | (_, None) => _ = ordered.pop(),
                 (_, Some(reached)) => {
-                    let contender = Contender::new(self.cluster, subscription, reached.priority.0);
+                    let contender = Contender::new(self.cluster, subscription, reached.priority());
                     ordered.peek_mut().into_iter().for_each(|mut first| *first = contender);
                 }
             }
@@ -148,7 +148,7 @@ impl<const N: usize> Pass<'_, N> {
                 book.note_too_little(self.cluster, subscription);
                 return Some(Outcome::Unplaced);
             };
-            if ticket.place.priority.0 < priority {
+            if ticket.place.priority() < priority {
                 return None;
             }
             if self.for_guarantees && !self.is_owed(subscription, ticket.shape) {
@@ -229,7 +229,7 @@ impl<const N: usize> Pass<'_, N> {
         let book = &mut self.requests.book;
         book.note_progress(request, self.now);
         let waiting = &mut book.queue.requests[request];
-        let left = &mut waiting.portions[place.portion as usize].left;
+        let left = &mut waiting.portions[place.portion()].left;
         *left -= 1;
         if *left == 0 {
             let is_done = waiting.left() == 0;

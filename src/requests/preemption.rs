@@ -66,8 +66,9 @@ impl<const N: usize> Requests<N> {
             (self.rules(cluster, request), Lifted::default(), cluster.roles.loosenings);
         // Trying units out moves the scans on, which would change where the next pass puts things.
         let shapes = self.book.queue.requests[request].portions.iter().filter(|portion| portion.left > 0);
-        let cursors =
-            Vec::from_iter(shapes.map(|portion| (portion.shape, self.book.shapes.table[portion.shape])));
+        let cursors = Vec::from_iter(
+            shapes.map(|portion| (portion.shape, self.book.shapes.table[portion.shape].cursor)),
+        );
         let cursor = self.book.cursor;
         let mut planner = Planner { requests: self, cluster, request, rules: &rules, lifted: &mut lifted };
         let victims = (planner.clear_for_all(wanted) && planner.fits_whole()).then(|| {
@@ -76,7 +77,7 @@ impl<const N: usize> Requests<N> {
         });
         planner.restore(0);
         (cluster.roles.loosenings, self.book.cursor) = (loosenings, cursor);
-        cursors.into_iter().for_each(|(shape, cursor)| self.book.shapes.table[shape] = cursor);
+        cursors.into_iter().for_each(|(shape, cursor)| self.book.shapes.table[shape].cursor = cursor);
         victims
     }
 

@@ -1,6 +1,5 @@
 //! The waiting requests, in one line for each subscription.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -45,10 +44,21 @@ pub(super) struct Spread {
 
 /// Higher priority first, then the oldest request, then its largest portion.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
-    pub priority: Reverse<i32>,
-    arrival: u64,
-    pub portion: u32,
+#[repr(C, packed(8))] // Alignment would pad every entry of the lines.
+pub(super) struct Place(u128);
+
+impl Place {
+    fn new(priority: i32, arrival: u64, portion: u32) -> Self {
+        Self(u128::from(i32::MAX.abs_diff(priority)) << 96 | u128::from(arrival) << 32 | u128::from(portion))
+    }
+
+    pub fn priority(self) -> i32 {
+        i32::MAX.wrapping_sub_unsigned((self.0 >> 96) as u32)
+    }
+
+    pub fn portion(self) -> usize {
+        self.0 as u32 as usize
+    }
 }
 
 /// A portion in its line.
@@ -68,7 +78,7 @@ impl Waiting {
     pub fn tickets(&self, request: Slot) -> impl Iterator<Item = Ticket> {
         let portions = (0..).zip(&self.portions).skip(if self.gang { self.portions.len() - 1 } else { 0 });
         portions.filter(|(_, portion)| portion.left > 0).map(move |(index, portion)| Ticket {
-            place: Place { priority: Reverse(self.priority), arrival: self.arrival, portion: index },
+            place: Place::new(self.priority, self.arrival, index),
             request,
             shape: portion.shape,
         })
@@ -115,7 +125,7 @@ impl Line {
     }
 
     pub fn pass_over(&mut self, Ticket { place, .. }: Ticket) {
-        (self.reached, self.current) = (Some(Place { portion: place.portion + 1, ..place }), None);
+        (self.reached, self.current) = (Some(Place(place.0 + 1)), None);
     }
 
     #[inline]

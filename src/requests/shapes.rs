@@ -85,6 +85,7 @@ pub(super) struct Shapes {
 
 impl Shapes {
     /// Takes one use of a shape, and with it the caller's use of its label.
+    #[inline(always)]
     pub fn acquire(&mut self, shape: Shape, is_queued: bool, tags: &mut Tags) -> Slot {
         let label = shape.label;
         let slot = self.table.acquire(shape, Facts::of);

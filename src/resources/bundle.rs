@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::mem;
 
 use super::pools::Pools;
+use super::scalars::all_zero;
 use super::{
     Amount, Catalogue, Kind, Pool, Quantity, RangeKind, Ranges, Role, ScalarKind, Scalars, Vector, Width,
 };
@@ -205,9 +206,8 @@ impl<W: Width + ?Sized> Resources<W> {
     /// Refuses resources with a kind that the catalogue lacks.
     #[inline]
     pub(crate) fn check_kinds(&self, catalogue: &Catalogue) -> Result<()> {
-        let mut beyond = self.scalars.thousandths().iter().enumerate().skip(catalogue.scalar_count());
-        if let Some((index, _)) = beyond.find(|&(_, &amount)| amount > 0) {
-            catalogue.check(Kind::Scalar(ScalarKind(index as u8)))?;
+        if !all_zero(self.scalars.thousandths().get(catalogue.scalar_count()..).unwrap_or_default()) {
+            self.scalars.iter().try_for_each(|(kind, _)| catalogue.check(Kind::Scalar(kind)))?;
         }
         if !self.ranges.is_empty() {
             catalogue.check(Kind::Ranges(INLINE))?;
@@ -342,8 +342,11 @@ impl<const N: usize> Stored<N> {
 impl<W: Width + ?Sized, V: Width + ?Sized> PartialEq<Resources<V>> for Resources<W> {
     #[inline]
     fn eq(&self, other: &Resources<V>) -> bool {
-        self.scalars.contains(&other.scalars)
-            && other.scalars.contains(&self.scalars)
+        let (own, others) = (self.scalars.thousandths(), other.scalars.thousandths());
+        let (shared, differences) = (own.len().min(others.len()), own.iter().zip(others).map(|(a, b)| a ^ b));
+        differences.fold(0, |bits, difference| bits | difference) == 0
+            && all_zero(&own[shared..])
+            && all_zero(&others[shared..])
             && self.ranges == other.ranges
             && self.others.as_slice() == other.others.as_slice()
     }

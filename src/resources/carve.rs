@@ -17,16 +17,6 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub(crate) fn check(&self) -> Result<()> {
-        ensure!(
-            !self.size.has_reservations(),
-            Invalid,
-            "a size names no role: it draws on its role's reservations"
-        );
-        ensure!(!self.size.is_empty() || self.more_ports() > 0, Invalid, "the size is empty");
-        Ok(())
-    }
-
     #[inline]
     pub(crate) fn more_ports(&self) -> u32 {
         self.ports.map_or(0, |(_, count)| count)
@@ -70,6 +60,13 @@ impl Unit {
             }),
         }
     }
+}
+
+#[inline]
+pub(crate) fn check_size(size: &Resources, more_ports: u32) -> Result<()> {
+    ensure!(!size.has_reservations(), Invalid, "a size names no role: it draws on its role's reservations");
+    ensure!(!size.is_empty() || more_ports > 0, Invalid, "the size is empty");
+    Ok(())
 }
 
 pub(crate) fn count(spans: &[super::Span]) -> u64 {
@@ -136,7 +133,7 @@ pub fn fit_tasks(
     overhead: Option<&Resources>,
     most: usize,
 ) -> Result<Fitting> {
-    unit.check()?;
+    check_size(&unit.size, unit.more_ports())?;
     let overhead = Unit { size: overhead.cloned().unwrap_or_default(), ports: None };
     ensure!(!overhead.size.has_reservations(), Invalid, "an overhead names no role");
     let (mut open, mut part) = (Resources::new(), Resources::new());

@@ -15,7 +15,7 @@ mod units;
 pub(crate) use bundle::Stored;
 pub use bundle::{Resources, ResourcesView};
 pub use carve::{Fitting, Unit, fit_tasks};
-pub(crate) use carve::{count, take_from_pools, unreserved};
+pub(crate) use carve::{check_size, count, take_from_pools, unreserved};
 pub use catalogue::{Catalogue, Kind, RangeKind, ScalarKind, SetKind};
 pub use pools::{Amount, Items, Pool};
 pub use ports::{PortCounts, TaggedRange, check_ports, take_ports};

@@ -158,7 +158,7 @@ impl<W: Width + ?Sized> Scalars<W> {
 }
 
 #[inline]
-fn all_zero(amounts: &[i64]) -> bool {
+pub(super) fn all_zero(amounts: &[i64]) -> bool {
     amounts.iter().fold(0, |bits, amount| bits | amount) == 0
 }
 

@@ -73,6 +73,18 @@ impl BitSet {
             .map(|member| member as u32)
     }
 
+    /// Calls `each` with every member, lowest first. It is quicker than [`iter`](Self::iter).
+    #[inline(always)]
+    pub fn for_each(&self, mut each: impl FnMut(u32)) {
+        for (group, &used) in self.used.iter().enumerate() {
+            for index in ones(used).map(|word| group * 64 + word) {
+                for bit in ones(self.words[index]) {
+                    each((index * 64 + bit) as u32);
+                }
+            }
+        }
+    }
+
     /// Removes the members in the same word as one that is there, and returns their bits.
     #[inline]
     pub fn take_word(&mut self, member: u32) -> u64 {

@@ -28,6 +28,7 @@ impl<K, V> Default for Interner<K, V> {
 
 impl<K: Hash + Eq, V> Interner<K, V> {
     /// Takes one use of a key's slot, with a `fresh` value if the key is new.
+    #[inline(always)]
     pub fn acquire(&mut self, key: K, fresh: impl FnOnce(&K) -> V) -> Slot {
         if let Some(&slot) = self.slots.get(&key) {
             self.retain(slot);
@@ -39,7 +40,7 @@ impl<K: Hash + Eq, V> Interner<K, V> {
         slot
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn retain(&mut self, slot: Slot) {
         self.table[slot].uses += 1;
     }
