@@ -279,6 +279,25 @@ impl<const N: usize> Stored<N> {
     #[inline(always)]
     pub(crate) fn assign(&mut self, source: &Resources<impl Width + ?Sized>) {
         self.scalars = source.scalars.resized();
+        self.assign_pools(source);
+    }
+
+    /// Like [`assign`](Self::assign), for a copy that another thread reads. The later kinds are seldom in use,
+    /// and not writing their zeros again leaves those cache lines with both threads.
+    #[inline]
+    pub(crate) fn overwrite(&mut self, source: &ResourcesView) {
+        let (first, later) = self.scalars.0.split_at_mut(4);
+        match source.scalars.thousandths().split_first_chunk::<4>() {
+            Some((amounts, rest)) if rest.iter().chain(&*later).fold(0, |any, amount| any | amount) == 0 => {
+                first.copy_from_slice(amounts);
+            }
+            _ => self.scalars = source.scalars.resized(),
+        }
+        self.assign_pools(source);
+    }
+
+    #[inline(always)]
+    fn assign_pools(&mut self, source: &Resources<impl Width + ?Sized>) {
         self.ranges.clone_from(&source.ranges);
         if !(self.others.is_empty() && source.others.is_empty()) {
             self.others.assign(source.others.as_slice().iter().cloned());

@@ -4,25 +4,27 @@
 //! and its phase, so a stale id matches nothing.
 //!
 //! ```text
-//! OFFERED <-> WRITING -> ANSWERED        LEASED -> RELEASED
-//!    |           |
-//! WITHDRAWN   ORPHANED
+//! DECLINED <- OFFERED <-> WRITING -> ANSWERED        LEASED -> RELEASED
+//!                |           |
+//!             WITHDRAWN   ORPHANED
 //! ```
 //!
 //! An answer wins by its step from `WRITING` to `ANSWERED`, when it is already written in full. Until then
 //! the allocator may withdraw the offer, so it never has to wait for a thread that stalls in mid-answer.
+//! Most declines fit in the word itself, and win in one step.
 //! The winner then raises a flag. Unlike a link in a list, a flag is harmless when raised late or twice.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::utils::CachePadded;
+use smallvec::SmallVec;
 
-use super::sync::{AtomicPtr, AtomicU64, OnceLock, Ordering, PAGE, PAGES, UnsafeCell};
+use super::sync::{AtomicPtr, AtomicU64, OnceLock, Ordering, PAGE, PAGES, UnsafeCell, prefetch};
 use crate::allocator::Gate;
 use crate::error::{ensure, error};
 use crate::store::{Id, Slot, ones};
-use crate::{LeaseId, OfferId, Resources, ResourcesView, Result};
+use crate::{Error, LeaseId, OfferId, Resources, ResourcesView, Result};
 
 const EMPTY: u64 = 0;
 const OFFERED: u64 = 1;
@@ -34,25 +36,40 @@ const WITHDRAWN: u64 = 4;
 const ORPHANED: u64 = 5;
 const LEASED: u64 = 6;
 const RELEASED: u64 = 7;
+/// Answered without the sheet. The word says for how many milliseconds the offer is refused.
+const DECLINED: u64 = 8;
 
-const PHASE_BITS: u32 = 3;
+/// From the lowest bit, a word holds a phase, the milliseconds of a decline and a serial number.
+const PHASE_BITS: u32 = 4;
+const MILLISECOND_BITS: u32 = 20;
+const SERIAL_SHIFT: u32 = PHASE_BITS + MILLISECOND_BITS;
 
 fn state(id: impl Id, phase: u64) -> u64 {
-    id.serial() << PHASE_BITS | phase
+    id.serial() << SERIAL_SHIFT | phase
 }
 
 fn phase(state: u64) -> u64 {
     state & ((1 << PHASE_BITS) - 1)
 }
 
+/// Why an answer lost, given the word that it found.
+#[cold]
+fn lost(offer: OfferId, found: u64) -> Error {
+    match found == state(offer, WRITING) {
+        true => error!(Busy, "another thread is answering {offer:?}"),
+        false => offer.unknown(),
+    }
+}
+
 /// What an offer holds, and room for its answer. Sheets are reused, buffers and all.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Sheet {
     pub offered: Resources,
     /// How many of `parts` are accepted, or `None` for a decline.
     pub accepted: Option<usize>,
-    pub parts: Vec<Resources>,
     pub refuse: Duration,
+    pub parts: SmallVec<[Resources; 1]>,
 }
 
 type SheetCell = UnsafeCell<Sheet>;
@@ -60,7 +77,8 @@ type SheetCell = UnsafeCell<Sheet>;
 #[derive(Default)]
 struct Post {
     state: AtomicU64,
-    /// A box that the post owns while it is `OFFERED`, `ANSWERED` or `WITHDRAWN`. Only the clerk writes this.
+    /// A box that the post owns while it is `OFFERED`, `ANSWERED`, `DECLINED` or `WITHDRAWN`.
+    /// Only the clerk writes this.
     sheet: AtomicPtr<SheetCell>,
 }
 
@@ -70,7 +88,7 @@ impl Post {
         // Acquire: pairs with the Releases in `Board::answer`, so the sheet is at rest, or else its writer
         // has read the pointer.
         let state = self.state.swap(EMPTY, Ordering::Acquire);
-        let owned = matches!(phase(state), OFFERED | ANSWERED | WITHDRAWN);
+        let owned = matches!(phase(state), OFFERED | ANSWERED | DECLINED | WITHDRAWN);
         // SAFETY: the post owned the box, and now that it is empty, nobody else can come to own it.
         (state, owned.then(|| unsafe { Box::from_raw(self.sheet.load(Ordering::Relaxed)) }))
     }
@@ -115,10 +133,7 @@ impl Board {
     #[inline]
     pub fn answer(&self, offer: OfferId, write: impl FnOnce(&mut Sheet) -> Result<()>) -> Result<()> {
         let (offered, writing) = (state(offer, OFFERED), state(offer, WRITING));
-        let lost = |found: u64| match found == writing {
-            true => error!(Busy, "another thread is answering {offer:?}"),
-            false => offer.unknown(),
-        };
+        let lost = |found| lost(offer, found);
         let post = self.post(offer.slot()).ok_or_else(|| offer.unknown())?;
         // Acquire: pairs with the Release in `Clerk::post_offer`, so the pointer read next is no older than
         // this offer's. It is no newer either, if the offer is still open after that.
@@ -127,6 +142,7 @@ impl Board {
             return Err(lost(found));
         }
         let sheet = post.sheet.load(Ordering::Relaxed);
+        prefetch(sheet);
         // Acquire: pairs with the Release below, of an earlier writer that left the offer open.
         // Release: pairs with the Acquire in `Post::clear`, so the pointer is read before it is replaced.
         post.state.compare_exchange(offered, writing, Ordering::AcqRel, Ordering::Relaxed).map_err(lost)?;
@@ -141,6 +157,25 @@ impl Board {
             return Err(offer.unknown());
         }
         outcome.map(|()| self.flag(offer.slot()))
+    }
+
+    #[inline]
+    pub fn decline(&self, offer: OfferId, refuse: Duration) -> Result<()> {
+        let milliseconds = refuse.as_millis() as u64 % (1 << MILLISECOND_BITS);
+        if Duration::from_millis(milliseconds) != refuse {
+            return self.answer(offer, |sheet| {
+                (sheet.accepted, sheet.refuse) = (None, refuse);
+                Ok(())
+            });
+        }
+        let post = self.post(offer.slot()).ok_or_else(|| offer.unknown())?;
+        let declined = state(offer, DECLINED) | milliseconds << PHASE_BITS;
+        // Relaxed: the word is all that there is to publish, and the flag does that.
+        post.state
+            .compare_exchange(state(offer, OFFERED), declined, Ordering::Relaxed, Ordering::Relaxed)
+            .map_err(|found| lost(offer, found))?;
+        self.flag(offer.slot());
+        Ok(())
     }
 
     #[inline]
@@ -163,7 +198,8 @@ impl Board {
         };
         // Relaxed: nobody touches the sheet on the strength of this. `Post::clear` acquires it.
         let withdraw = |post: &Post| post.state.fetch_update(Ordering::Relaxed, Ordering::Relaxed, withdrawn);
-        self.post(offer.slot()).map(withdraw) != Some(Err(state(offer, ANSWERED)))
+        let refused = self.post(offer.slot()).and_then(|post| withdraw(post).err());
+        !matches!(refused.map(phase), Some(ANSWERED | DECLINED))
     }
 }
 
@@ -228,7 +264,7 @@ impl Clerk {
     pub fn post_offer(&mut self, offer: OfferId, resources: &ResourcesView) {
         let sheet = self.spare.pop().unwrap_or_default();
         // SAFETY: the box is owned here.
-        sheet.with_mut(|sheet| unsafe { &mut *sheet }.offered.assign(resources));
+        sheet.with_mut(|sheet| unsafe { &mut *sheet }.offered.overwrite(resources));
         let post = self.empty_post(offer.slot());
         post.sheet.store(Box::into_raw(sheet), Ordering::Relaxed);
         // Release: publishes the pointer and the sheet.
@@ -262,18 +298,34 @@ impl Clerk {
         }
     }
 
+    /// Starts to fetch the sheet of an answer that is about to be claimed.
+    pub fn prefetch(&self, slot: Slot) {
+        // Relaxed: it is only a hint.
+        if let Some(post) = self.board.post(slot)
+            && phase(post.state.load(Ordering::Relaxed)) == ANSWERED
+        {
+            prefetch(post.sheet.load(Ordering::Relaxed));
+        }
+    }
+
     /// Shows `settle` what was decided at a post, if anything. An answer or a release is taken down first.
     pub fn claim<T>(&mut self, slot: Slot, settle: impl FnOnce(Claim<'_>) -> T) -> Option<T> {
         let post = self.board.post(slot)?;
         // Relaxed: only the clerk moves a post on from these phases, and `Post::clear` acquires the sheet.
         let state = post.state.load(Ordering::Relaxed);
-        let serial = state >> PHASE_BITS;
+        let serial = state >> SERIAL_SHIFT;
         match phase(state) {
-            ANSWERED => {
+            ANSWERED | DECLINED => {
                 let sheet = post.clear().1?;
-                // SAFETY: the box is owned here.
-                let settled =
-                    sheet.with(|sheet| settle(Claim::Answered(Id::at(slot, serial), unsafe { &*sheet })));
+                let settled = sheet.with_mut(|sheet| {
+                    // SAFETY: the box is owned here.
+                    let sheet = unsafe { &mut *sheet };
+                    if phase(state) == DECLINED {
+                        let milliseconds = (state >> PHASE_BITS) % (1 << MILLISECOND_BITS);
+                        (sheet.accepted, sheet.refuse) = (None, Duration::from_millis(milliseconds));
+                    }
+                    settle(Claim::Answered(Id::at(slot, serial), sheet))
+                });
                 self.spare.push(sheet);
                 Some(settled)
             }

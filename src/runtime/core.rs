@@ -123,7 +123,7 @@ mod tests {
     use std::thread;
     use std::time::Duration;
 
-    use crate::runtime::{OfferQueue, Options, Runtime};
+    use crate::runtime::{Notice, OfferQueue, Options, Runtime};
     use crate::{Change, Config};
 
     /// Two agents, and a framework whose queue the first of them has filled.
@@ -181,6 +181,18 @@ mod tests {
         runtime.shutdown();
         runtime.handle().submit(Change::RemoveFramework { framework: queue.framework() });
         assert!(runtime.handle().0.inbox.is_empty());
+    }
+
+    #[test]
+    fn a_decline_keeps_its_refusal_whether_or_not_it_fits_in_the_word() {
+        let largest = Duration::from_millis((1 << 20) - 1);
+        for refuse in [largest, largest + Duration::from_millis(1), Duration::from_nanos(1_000_001)] {
+            let (runtime, queue) = starved(Duration::MAX);
+            let Ok(Some(Notice::Offer(offer))) = queue.pop() else { panic!("there is no offer") };
+            runtime.handle().decline(offer.id, Some(refuse)).unwrap();
+            runtime.handle().inspect(|_| ()).unwrap();
+            assert_eq!(runtime.handle().0.core.lock().desk.allocator.next_deadline(), Some(refuse));
+        }
     }
 
     /// Whether a turn, which sets the clock, is taken in the next tenth of a second.

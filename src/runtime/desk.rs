@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::board::{Board, Claim, Clerk, Sheet};
 use super::doorbell::Summons;
 use super::outlets::Outlets;
-use super::{Counters, Notice, Offer, OfferQueue};
+use super::{Counters, Notice, OfferQueue};
 use crate::store::{Id, Slot};
 use crate::{
     AgentId, Allocator, Change, Effect, ErrorKind, Event, FrameworkId, Holding, LeaseId, OfferId, Resources,
@@ -88,6 +88,7 @@ impl Desk {
     pub fn collect(&mut self) -> Result<()> {
         let mut slots = mem::take(&mut self.slots);
         self.clerk.flagged(&mut slots);
+        slots.iter().for_each(|&slot| self.clerk.prefetch(slot));
         for slot in slots.drain(..) {
             let Self { allocator, counters, clerk, leases, .. } = self;
             match clerk.claim(slot, |claim| settle(claim, allocator, leases)).transpose()? {
@@ -119,10 +120,9 @@ impl Desk {
         self.allocator.make_offers(&mut self.offers);
         self.counters.offers += self.offers.len() as u64;
         for id in self.offers.drain(..) {
-            let Holding { framework, role, role_id, agent, resources } = self.allocator.offer(id)?;
-            self.clerk.post_offer(id, resources);
-            let offer = Offer { id, agent, role: role.clone(), role_id, resources: resources.to_owned() };
-            self.outlets.send(framework, Notice::Offer(offer));
+            let offer = self.allocator.offer(id)?;
+            self.clerk.post_offer(id, offer.resources);
+            self.outlets.send_offer(id, &offer);
         }
         Ok(())
     }

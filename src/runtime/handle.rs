@@ -4,7 +4,6 @@ use std::borrow::Borrow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::board::Sheet;
 use super::core::{Core, Job, Shared};
 use super::{OfferQueue, Standing};
 use crate::allocator::{check_not_empty, first_shortfall};
@@ -35,40 +34,29 @@ impl Handle {
         parts: &[impl Borrow<Resources>],
         refuse: Option<Duration>,
     ) -> Result<()> {
-        self.answer(offer, refuse, |sheet| {
+        self.0.board.answer(offer, |sheet| {
             check_not_empty(offer, parts)?;
             if let Some((index, _)) = first_shortfall(&sheet.offered, parts) {
                 return Err(error!(Insufficient, "{offer:?} lacks the part at index {index}"));
             }
             sheet.parts.resize_with(sheet.parts.len().max(parts.len()), Resources::new);
-            sheet.parts.iter_mut().zip(parts).for_each(|(copy, part)| copy.assign(part.borrow()));
-            Ok(Some(parts.len()))
-        })
+            sheet.parts.iter_mut().zip(parts).for_each(|(copy, part)| copy.overwrite(part.borrow()));
+            (sheet.accepted, sheet.refuse) = (Some(parts.len()), refuse.unwrap_or(self.0.default_refuse));
+            Ok(())
+        })?;
+        self.0.summons.raise();
+        Ok(())
     }
 
     /// Gives an offer back, and refuses its resources for `refuse`, or else for the runtime's default. It wins
     /// or loses as [`accept`](Self::accept) does.
     pub fn decline(&self, offer: OfferId, refuse: Option<Duration>) -> Result<()> {
-        self.answer(offer, refuse, |_| Ok(None))
+        self.0.board.decline(offer, refuse.unwrap_or(self.0.default_refuse)).map(|()| self.0.summons.raise())
     }
 
     /// Ends a lease. It fails if the lease was lost or released first, or the runtime has shut down.
     pub fn release(&self, lease: LeaseId) -> Result<()> {
         self.0.board.release(lease).map(|()| self.0.summons.raise())
-    }
-
-    fn answer(
-        &self,
-        offer: OfferId,
-        refuse: Option<Duration>,
-        accepted: impl FnOnce(&mut Sheet) -> Result<Option<usize>>,
-    ) -> Result<()> {
-        self.0.board.answer(offer, |sheet| {
-            (sheet.accepted, sheet.refuse) = (accepted(sheet)?, refuse.unwrap_or(self.0.default_refuse));
-            Ok(())
-        })?;
-        self.0.summons.raise();
-        Ok(())
     }
 }
 

@@ -49,4 +49,7 @@ pub(crate) use exclusive::Exclusive;
 pub use handle::{Handle, Pending};
 pub use notice::{Notice, Offer};
 pub use queue::OfferQueue;
+/// For the benchmark, which times a queue on its own. It is no part of the API.
+#[doc(hidden)]
+pub use queue::Outlet;
 pub use standing::{Counters, Standing};

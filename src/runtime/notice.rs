@@ -1,10 +1,11 @@
 //! What a framework finds in its queue.
 
-use crate::{AgentId, Event, LeaseId, OfferId, Resources, Role, RoleId};
+use crate::{AgentId, Event, Holding, LeaseId, OfferId, Resources, Role, RoleId};
 
 /// An offer as it was made.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[repr(C)] // The resources come last, so that all but their later kinds fit in two cache lines.
 pub struct Offer {
     /// What to answer it by.
     pub id: OfferId,
@@ -16,6 +17,23 @@ pub struct Offer {
     pub role_id: RoleId,
     /// What is offered.
     pub resources: Resources,
+}
+
+impl Offer {
+    pub(super) fn new(id: OfferId, holding: &Holding) -> Self {
+        let &Holding { agent, role, role_id, resources, .. } = holding;
+        Self { id, agent, role: role.clone(), role_id, resources: resources.to_owned() }
+    }
+
+    /// Becomes another offer. Keeping the role spares two atomic updates of its reference count.
+    #[inline]
+    pub(super) fn assign(&mut self, id: OfferId, holding: &Holding) {
+        if self.role_id != holding.role_id {
+            (self.role, self.role_id) = (holding.role.clone(), holding.role_id);
+        }
+        (self.id, self.agent) = (id, holding.agent);
+        self.resources.overwrite(holding.resources);
+    }
 }
 
 /// One item of an [`OfferQueue`](super::OfferQueue).

@@ -7,7 +7,7 @@ use super::queue::Outlet;
 use super::sync::Ordering;
 use super::{Notice, OfferQueue};
 use crate::store::{BitSet, Id};
-use crate::{FrameworkId, Result};
+use crate::{FrameworkId, Holding, OfferId, Result};
 
 pub(super) struct Outlets {
     /// By the framework's slot.
@@ -55,6 +55,14 @@ impl Outlets {
         if let Some(outlet) = &mut self.outlets[framework.slot() as usize] {
             outlet.send(notice);
             self.watched.insert(framework.slot());
+        }
+    }
+
+    #[inline]
+    pub fn send_offer(&mut self, id: OfferId, offer: &Holding) {
+        if let Some(outlet) = &mut self.outlets[offer.framework.slot() as usize] {
+            outlet.send_offer(id, offer);
+            self.watched.insert(offer.framework.slot());
         }
     }
 

@@ -5,16 +5,18 @@ use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crossbeam::utils::CachePadded;
+
 use super::doorbell::{Doorbell, Summons};
 use super::ring::{Consumer, Producer, ring};
 use super::sync::{AtomicBool, AtomicU64, Ordering, fence};
-use super::{Exclusive, Notice};
+use super::{Exclusive, Notice, Offer};
 use crate::error::{ensure, error};
-use crate::{FrameworkId, Result};
+use crate::{FrameworkId, Holding, OfferId, Result};
 
 /// What both ends share. It outlives an [`OfferQueue`], so that the next one goes on where that stopped.
 struct Channel {
-    consumer: Exclusive<Consumer<Notice>>,
+    consumer: CachePadded<Exclusive<Consumer<Notice>>>,
     bell: Doorbell,
     /// Counts openings and closings, so it is odd while open. The allocator opens, and the framework closes.
     session: AtomicU64,
@@ -140,31 +142,35 @@ impl Drop for OfferQueue {
 }
 
 /// The allocator's end. Dropping it ends the queue, after all that was sent.
-pub(super) struct Outlet {
-    pub framework: FrameworkId,
+pub struct Outlet {
+    pub(super) framework: FrameworkId,
     /// Made when the queue is first opened.
     line: Option<(Producer<Notice>, Arc<Channel>)>,
     /// Notices that wait for room in the ring. No offer is made while there are any.
     backlog: VecDeque<Notice>,
     /// The session that the allocator takes to be open.
     session: Option<u64>,
-    /// Whether something was pushed since the bell last rang.
-    unrung: bool,
 }
 
 impl Outlet {
-    pub fn new(framework: FrameworkId) -> Self {
-        Self { framework, line: None, backlog: VecDeque::new(), session: None, unrung: false }
+    pub(super) fn new(framework: FrameworkId) -> Self {
+        Self { framework, line: None, backlog: VecDeque::new(), session: None }
     }
 
-    pub fn open(&mut self, capacity: usize, summons: &Arc<Summons>) -> Result<OfferQueue> {
+    /// Both ends of a queue that belongs to no runtime.
+    pub fn with_queue(framework: FrameworkId, capacity: usize) -> Result<(Self, OfferQueue)> {
+        let mut outlet = Self::new(framework);
+        outlet.open(capacity, &Arc::default()).map(|queue| (outlet, queue))
+    }
+
+    pub(super) fn open(&mut self, capacity: usize, summons: &Arc<Summons>) -> Result<OfferQueue> {
         if self.session.is_some() {
             return Err(error!(Conflict, "the queue of {:?} is already open", self.framework));
         }
         let (_, channel) = self.line.get_or_insert_with(|| {
             let (producer, consumer) = ring(capacity);
             let channel = Channel {
-                consumer: Exclusive::new(consumer),
+                consumer: Exclusive::new(consumer).into(),
                 bell: Doorbell::default(),
                 session: AtomicU64::new(0),
                 starved: AtomicBool::new(false),
@@ -179,25 +185,37 @@ impl Outlet {
         Ok(OfferQueue { channel: channel.clone(), session, framework: self.framework })
     }
 
-    pub fn is_open(&self) -> bool {
+    pub(super) fn is_open(&self) -> bool {
         self.session.is_some()
     }
 
     /// Returns whether the framework has closed its end since the last call.
-    pub fn notice_closing(&mut self) -> bool {
+    pub(super) fn notice_closing(&mut self) -> bool {
         let current = self.line.as_ref().map(|(_, channel)| channel.session.load(Ordering::Relaxed));
         self.session.take_if(|session| current != Some(*session)).is_some()
     }
 
-    /// Queues a notice, however full the ring is. The framework is not woken before [`flush`](Self::flush).
+    /// Queues a notice, however full the ring is. The framework does not see it before [`flush`](Self::flush).
     #[inline]
-    pub fn send(&mut self, notice: Notice) {
+    pub(super) fn send(&mut self, notice: Notice) {
         let refused = match &mut self.line {
             Some((producer, _)) if self.backlog.is_empty() => producer.push(notice).err(),
             _ => Some(notice),
         };
-        self.unrung |= refused.is_none();
         self.backlog.extend(refused);
+    }
+
+    /// Queues an offer in the same way. It is written over an old one where it can be.
+    #[inline]
+    pub fn send_offer(&mut self, id: OfferId, holding: &Holding) {
+        let write = |slot: &mut Option<Notice>| match slot {
+            Some(Notice::Offer(old)) => old.assign(id, holding),
+            _ => *slot = Some(Notice::Offer(Offer::new(id, holding))),
+        };
+        let line = self.line.as_mut().filter(|_| self.backlog.is_empty());
+        if !line.is_some_and(|(producer, _)| producer.push_with(write)) {
+            self.backlog.push_back(Notice::Offer(Offer::new(id, holding)));
+        }
     }
 
     /// Moves the backlog on, wakes the framework, and returns how many offers it has room for. If that is
@@ -210,11 +228,13 @@ impl Outlet {
             while let Some(notice) = self.backlog.pop_front() {
                 if let Err(notice) = producer.push(notice) {
                     self.backlog.push_front(notice);
-                    return 0;
+                    break;
                 }
-                self.unrung = true;
             }
-            producer.room()
+            if producer.publish() {
+                channel.bell.ring();
+            }
+            if self.backlog.is_empty() { producer.room() } else { 0 }
         };
         let mut found = room();
         if found == 0 {
@@ -223,11 +243,9 @@ impl Outlet {
             fence(Ordering::SeqCst);
             found = room();
         }
-        if found > 0 {
+        // Looking first leaves the cache line with the consumer, which reads it in every poll.
+        if found > 0 && channel.starved.load(Ordering::Relaxed) {
             channel.starved.store(false, Ordering::Relaxed);
-        }
-        if std::mem::take(&mut self.unrung) {
-            channel.bell.ring();
         }
         found
     }
@@ -235,7 +253,8 @@ impl Outlet {
 
 impl Drop for Outlet {
     fn drop(&mut self) {
-        if let Some((_, channel)) = &self.line {
+        if let Some((producer, channel)) = &mut self.line {
+            producer.publish();
             // This cannot fail: the framework stays out until it sees the flag.
             _ = channel
                 .remainder

@@ -1,19 +1,25 @@
 //! A bounded, wait-free queue from one thread to one other: Lamport's ring.
 //!
-//! Items are read in place and stay until they are overwritten, so only the producer ever frees memory.
+//! Items are read in place and stay until they are overwritten, so only the producer ever frees memory,
+//! and it can make a new item out of an old one.
 
+use std::mem;
 use std::sync::Arc;
 
 use crossbeam::utils::CachePadded;
 
 use super::sync::{AtomicUsize, Ordering, UnsafeCell};
 
+/// Each item starts a cache line, so that its first bytes take as few as they can.
+#[repr(align(64))]
+struct Slot<T>(UnsafeCell<Option<T>>);
+
 /// Positions count up and wrap around. The capacity is a power of two, so their low bits give the slot.
 struct Ring<T> {
-    slots: Box<[UnsafeCell<Option<T>>]>,
+    slots: Box<[Slot<T>]>,
     /// The next position to read. Only the consumer writes it.
     head: CachePadded<AtomicUsize>,
-    /// The next position to write. Only the producer writes it.
+    /// The end of what may be read. Only the producer writes it.
     tail: CachePadded<AtomicUsize>,
 }
 
@@ -22,7 +28,7 @@ unsafe impl<T: Send> Sync for Ring<T> {}
 
 impl<T> Ring<T> {
     fn slot(&self, position: usize) -> &UnsafeCell<Option<T>> {
-        &self.slots[position & (self.slots.len() - 1)]
+        &self.slots[position & (self.slots.len() - 1)].0
     }
 }
 
@@ -32,13 +38,19 @@ pub(super) fn ring<T>(capacity: usize) -> (Producer<T>, Consumer<T>) {
     // Starting just short of the wrap-around of the positions makes every test cross it.
     let start = usize::MAX;
     let [head, tail] = [start; 2].map(|position| CachePadded::new(AtomicUsize::new(position)));
-    let ring = Arc::new(Ring { slots: (0..capacity).map(|_| UnsafeCell::new(None)).collect(), head, tail });
-    (Producer { ring: ring.clone(), tail: start, seen_head: start }, Consumer { ring, head: start })
+    let ring =
+        Arc::new(Ring { slots: (0..capacity).map(|_| Slot(UnsafeCell::new(None))).collect(), head, tail });
+    (
+        Producer { ring: ring.clone(), tail: start, published: start, seen_head: start },
+        Consumer { ring, head: start },
+    )
 }
 
 pub(super) struct Producer<T> {
     ring: Arc<Ring<T>>,
     tail: usize,
+    /// The tail as the consumer may know it.
+    published: usize,
     /// The head as last read, which spares most pushes a look at the consumer's cache line.
     seen_head: usize,
 }
@@ -58,15 +70,32 @@ impl<T> Producer<T> {
     /// Hands the item back if the ring is full.
     #[inline]
     pub fn push(&mut self, item: T) -> Result<(), T> {
+        let mut item = Some(item);
+        self.push_with(|slot| *slot = item.take());
+        item.map_or(Ok(()), Err)
+    }
+
+    /// Lets `write` turn what the next slot last held into a new item. Returns `false` if the ring is full.
+    #[inline]
+    pub fn push_with(&mut self, write: impl FnOnce(&mut Option<T>)) -> bool {
         if self.tail.wrapping_sub(self.seen_head) == self.capacity() && self.room() == 0 {
-            return Err(item);
+            return false;
         }
         // SAFETY: the ring is not full, so this slot is the producer's.
-        self.ring.slot(self.tail).with_mut(|slot| unsafe { *slot = Some(item) });
+        self.ring.slot(self.tail).with_mut(|slot| write(unsafe { &mut *slot }));
         self.tail = self.tail.wrapping_add(1);
-        // Release: pairs with the Acquire in `len`, so the item is visible before the new tail is.
-        self.ring.tail.store(self.tail, Ordering::Release);
-        Ok(())
+        true
+    }
+
+    /// Shows the consumer all that was pushed, and returns whether any of it is new.
+    #[inline]
+    pub fn publish(&mut self) -> bool {
+        let is_new = mem::replace(&mut self.published, self.tail) != self.tail;
+        if is_new {
+            // Release: pairs with the Acquire in `len`, so the items are visible before the new tail is.
+            self.ring.tail.store(self.tail, Ordering::Release);
+        }
+        is_new
     }
 }
 
@@ -84,12 +113,13 @@ impl<T> Consumer<T> {
     #[inline]
     pub fn consume(&mut self, most: usize, mut each: impl FnMut(&T)) -> usize {
         let count = self.len().min(most);
-        for _ in 0..count {
+        let (ring, head) = (&*self.ring, self.head);
+        for offset in 0..count {
             // SAFETY: the slot is before the tail, so it is the consumer's.
-            self.ring.slot(self.head).with(|slot| unsafe { &*slot }.iter().for_each(&mut each));
-            self.head = self.head.wrapping_add(1);
+            ring.slot(head.wrapping_add(offset)).with(|slot| unsafe { &*slot }.iter().for_each(&mut each));
         }
         if count > 0 {
+            self.head = head.wrapping_add(count);
             self.ring.head.store(self.head, Ordering::Release);
         }
         count

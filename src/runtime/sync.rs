@@ -8,6 +8,17 @@ pub(super) use super::loom::primitives::*;
 #[cfg(not(all(test, loom)))]
 pub(super) use real::*;
 
+/// Asks for all of a value's cache lines at once, so that the waits for them overlap. It reads nothing.
+#[inline(always)]
+pub(super) fn prefetch<T>(_value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(_value.cast::<i8>().wrapping_add(offset)) };
+    }
+}
+
 #[cfg(not(all(test, loom)))]
 mod real {
     use std::io::{self, Read, Write};

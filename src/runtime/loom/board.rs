@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use super::{Race, Status, at_least, status};
 use crate::ErrorKind::{Busy, Insufficient, Unknown};
@@ -55,6 +56,11 @@ fn answer(board: &Board, offer: OfferId, answer: Answer) -> Status {
         sheet.accepted = answer;
         Ok(())
     }))
+}
+
+/// A decline that fits in the post's word.
+fn decline(board: &Board, offer: OfferId) -> Status {
+    status(board.decline(offer, Duration::from_secs(5)))
 }
 
 fn answer_badly(board: &Board, offer: OfferId) -> Status {
@@ -138,6 +144,42 @@ fn accept_against_decline_against_withdrawal() {
 #[test]
 fn accept_against_decline() {
     at_least(30).check(&ONE_WINNER, |race| two_answers(race, ACCEPT, DECLINE));
+}
+
+#[test]
+fn accept_against_one_step_decline() {
+    let outcomes = [(Ok(()), Err(Busy)), (Ok(()), Err(Unknown)), (Err(Unknown), Ok(()))];
+    at_least(8).check(&outcomes, |race| {
+        let (board, mut clerk) = posted(&[offer(0)], &[]);
+        let outcome = race.run(|| answer(&board, offer(0), ACCEPT), || decline(&board, offer(0)));
+        let winner = if outcome.0.is_ok() { ACCEPT } else { DECLINE };
+        assert_eq!(collect(&mut clerk), [Answered(offer(0), winner)]);
+        outcome
+    });
+}
+
+#[test]
+fn one_step_decline_against_withdrawal() {
+    at_least(50).check(&[(Ok(()), vec![Answered(offer(0), DECLINE)]), (Err(Unknown), vec![])], |race| {
+        let (board, mut clerk) = posted(&[offer(0)], &[]);
+        let outcome = race.run(|| decline(&board, offer(0)), || withdraw(&mut clerk, &[offer(0)]));
+        assert_eq!(collect(&mut clerk), []);
+        outcome
+    });
+}
+
+/// The decline acquires nothing, yet the clerk must not write on the sheet before the failed answer has.
+#[test]
+fn invalid_answer_against_one_step_decline() {
+    let outcomes = [(Err(Insufficient), Ok(())), (Err(Insufficient), Err(Busy)), (Err(Unknown), Ok(()))];
+    at_least(8).check(&outcomes, |race| {
+        let (board, mut clerk) = posted(&[offer(0)], &[]);
+        let decline_and_collect = || {
+            decline(&board, offer(0))
+                .inspect(|()| assert_eq!(collect(&mut clerk), [Answered(offer(0), DECLINE)]))
+        };
+        race.run(|| answer_badly(&board, offer(0)), decline_and_collect)
+    });
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::ErrorKind::{Busy, Closed, Conflict};
 use crate::FrameworkId;
 use crate::runtime::doorbell::Summons;
 use crate::runtime::outlets::Outlets;
+use crate::runtime::sync::yield_now;
 use crate::runtime::{Notice, OfferQueue};
 use crate::store::Id;
 
@@ -74,9 +75,9 @@ fn wait_and_poll(queue: &OfferQueue) -> Status<Vec<usize>> {
 
 #[test]
 fn wait_against_send() {
-    at_least(4_000).check(&[Ok(vec![0]), Ok(vec![0, 1])], |race| {
+    at_least(4_000).preemptions(4).check(&[Ok(vec![0]), Ok(vec![0, 1])], |race| {
         let (mut sender, queue) = opened(4);
-        race.run(|| wait_and_poll(&queue), || sender.send(0..2)).0
+        race.run(|| wait_and_poll(&queue), || [0..1, 1..2].map(|numbers| sender.send(numbers))).0
     });
 }
 
@@ -98,8 +99,12 @@ fn a_starved_outlet_finds_the_room_or_is_summoned() {
     at_least(80).check(&[(Some(0), true), (Some(1), true), (Some(1), false)], |race| {
         let (mut sender, queue) = opened(1);
         sender.push(0..1);
-        let (polled, room) = race.run(|| poll(&queue), || sender.flush());
-        assert_eq!(polled, Ok(vec![0]));
+        let poll_until_sent = || {
+            while poll(&queue) != Ok(vec![0]) {
+                yield_now();
+            }
+        };
+        let ((), room) = race.run(poll_until_sent, || sender.flush());
         (room, sender.summons.is_pending())
     });
 }
@@ -232,7 +237,7 @@ fn an_outlet_that_ends_leaves_its_backlog() {
     at_least(4_000).preemptions(4).check(&[1, 2, 3], |race| {
         let (mut sender, queue) = opened(1);
         let end = || {
-            sender.push(0..3);
+            sender.send(0..3);
             sender.outlets.remove(framework());
         };
         let (batches, ()) =

@@ -1,19 +1,21 @@
 //! Every item crosses the ring once and in order. Its positions wrap around after the first.
 
 use super::{Race, at_least};
-use crate::runtime::ring::ring;
+use crate::runtime::ring::{Producer, ring};
 use crate::runtime::sync::yield_now;
+
+fn send(producer: &mut Producer<usize>, item: usize) -> bool {
+    let pushed = producer.push(item).map_err(|back| assert_eq!(back, item)).is_ok();
+    assert_eq!(producer.publish(), pushed);
+    pushed
+}
 
 /// Tries to push one item more than fits, against two polls. Returns how many were pushed and were polled.
 fn overfill(race: Race, capacity: usize) -> (usize, usize) {
     let (mut producer, mut consumer) = ring(capacity);
     let mut items = Vec::new();
     let (pushed, polled) = race.run(
-        || {
-            (0..=capacity)
-                .take_while(|&item| producer.push(item).map_err(|back| assert_eq!(back, item)).is_ok())
-                .count()
-        },
+        || (0..=capacity).take_while(|&item| send(&mut producer, item)).count(),
         || (0..2).map(|_| consumer.consume(1, |&item| items.push(item))).sum(),
     );
     assert_eq!((consumer.len(), producer.room()), (pushed - polled, capacity + polled - pushed));
@@ -40,7 +42,7 @@ fn batches_keep_their_order_across_the_wrap_around() {
         race.run(
             || {
                 for item in 0..4 {
-                    while producer.push(item).is_err() {
+                    while !send(&mut producer, item) {
                         yield_now();
                     }
                 }
@@ -56,5 +58,19 @@ fn batches_keep_their_order_across_the_wrap_around() {
         );
         assert_eq!(items, [0, 1, 2, 3]);
         largest_batch
+    });
+}
+
+#[test]
+fn a_batch_is_published_whole() {
+    at_least(4).check(&[vec![], vec![0, 1]], |race| {
+        let (mut producer, mut consumer) = ring(2);
+        let mut items = Vec::new();
+        let send_both = || {
+            (0..2).for_each(|item| assert!(producer.push_with(|slot| *slot = Some(item))));
+            producer.publish();
+        };
+        race.run(send_both, || consumer.consume(usize::MAX, |&item| items.push(item)));
+        items
     });
 }
