@@ -3,6 +3,8 @@
 //! `cargo bench -- --help` lists the options, and `docs/performance.md` gives the method.
 
 mod bare_loop;
+mod processors;
+mod queues;
 mod runtime;
 mod workloads;
 
@@ -47,6 +49,7 @@ fn main() -> Result<ExitCode> {
     let options = Options::parse();
     if options.sample_runtime {
         runtime::print_figures()?;
+        queues::print_figures()?;
         return Ok(ExitCode::SUCCESS);
     }
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
@@ -65,7 +68,7 @@ fn main() -> Result<ExitCode> {
         }
         let mut replay = Command::new(release.join("fairlot"));
         replay.args(["replay", "--time"]).arg(given.unwrap_or(scratch.join(&file)));
-        within_budget &= report(name, &mut replay, &options)?;
+        within_budget &= report(&medians(name, &mut [&mut replay], &options)?, &options);
     }
     for (name, arguments) in [("kernels", &[][..]), ("rounds", &["flat"]), ("rounds", &["alibaba"])] {
         if wanted(name) {
@@ -74,19 +77,46 @@ fn main() -> Result<ExitCode> {
             compile.args(["-O2", "-std=c11", "-Wall", "-Wextra", "-Werror", "-Iinclude", "-o"]).arg(&program);
             compile.arg(format!("benches/c/{name}.c")).arg(release.join("libfairlot.a"));
             output(compile.args(["-lpthread", "-lm", "-ldl"]))?;
-            within_budget &= report("c", Command::new(program).args(arguments), &options)?;
+            within_budget &=
+                report(&medians("c", &mut [Command::new(program).args(arguments)], &options)?, &options);
         }
     }
     if wanted("runtime") {
-        report("runtime", Command::new(std::env::current_exe()?).arg("--sample-runtime"), &options)?;
+        within_budget &= report_runtime(scratch, &options)?;
     }
     Ok(if within_budget || options.yardstick.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Runs a program several times, prints the figures that `budgets.tsv` lists, and says whether they pass.
-fn report(prefix: &str, program: &mut Command, options: &Options) -> Result<bool> {
+fn report_runtime(scratch: &Path, options: &Options) -> Result<bool> {
+    if std::thread::available_parallelism()?.get() < 2 {
+        eprintln!("The runtime is left out: its threads spin, so they need two processors.");
+        return Ok(true);
+    }
+    let (mut own, mut peer) = (Command::new(std::env::current_exe()?), moodycamel(scratch)?);
+    let mut programs = vec![own.arg("--sample-runtime")];
+    programs.extend(&mut peer);
+    let medians = medians("runtime", &mut programs, options)?;
+    Ok(report(&medians, options) & queues::compare(&medians))
+}
+
+/// Compiles the peer that is written in C++, if it is installed.
+fn moodycamel(scratch: &Path) -> Result<Option<Command>> {
+    let (headers, program) = (Path::new("/usr/include/concurrentqueue"), scratch.join("moodycamel"));
+    if !headers.join("concurrentqueue.h").exists() {
+        eprintln!("moodycamel is left out: install libconcurrentqueue-dev for its header.");
+        return Ok(None);
+    }
+    let mut compile = Command::new("c++");
+    compile.args(["-O3", "-DNDEBUG", "-std=c++17", "-Wall", "-Wextra", "-Werror", "-pthread", "-isystem"]);
+    output(compile.arg(headers).arg("benches/c/moodycamel.cpp").arg("-o").arg(&program))?;
+    Ok(Some(Command::new(program)))
+}
+
+/// Runs the programs in turn several times, and returns the median of each figure that they print.
+fn medians(prefix: &str, programs: &mut [&mut Command], options: &Options) -> Result<BTreeMap<String, f64>> {
     let mut samples = BTreeMap::<String, Vec<f64>>::new();
-    for _ in 0..options.runs {
+    for turn in 0..usize::from(options.runs) * programs.len() {
+        let program = &mut programs[turn % programs.len()];
         for line in output(program)?.lines() {
             let (name, nanoseconds) = match *Vec::from_iter(line.split('\t')) {
                 [name, each] => (name, each.parse()?),
@@ -96,15 +126,19 @@ fn report(prefix: &str, program: &mut Command, options: &Options) -> Result<bool
             samples.entry(format!("{prefix}/{name}")).or_default().push(nanoseconds);
         }
     }
+    Ok(samples.into_iter().map(|(name, samples)| (name, median(samples))).collect())
+}
+
+/// Prints the figures that `budgets.tsv` lists, and says whether they pass.
+fn report(medians: &BTreeMap<String, f64>, options: &Options) -> bool {
     let scale = options.yardstick.map_or(1.0, |yardstick| yardstick / REFERENCE_YARDSTICK_NS);
     let mut passes = true;
     for row in include_str!("budgets.tsv").lines().skip(1) {
         let mut cells = row.split('\t');
-        let Some((name, samples)) = cells.next().and_then(|name| samples.remove_entry(name)) else {
+        let Some((name, &measured)) = cells.next().and_then(|name| medians.get_key_value(name)) else {
             continue;
         };
         let [budget, mesos] = [(); 2].map(|()| Some(cells.next()?.parse::<f64>().ok()? * scale));
-        let measured = median(samples);
         let over = budget.is_some_and(|budget| measured > budget);
         passes &= !over;
         let [budget, mesos, ratio] = [budget, mesos, mesos.map(|mesos| mesos / measured)]
@@ -114,7 +148,7 @@ fn report(prefix: &str, program: &mut Command, options: &Options) -> Result<bool
             if over { " (over)" } else { "" }
         );
     }
-    Ok(passes)
+    passes
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {

@@ -1,25 +1,31 @@
-//! The `flat` shape through the runtime, and a general-purpose queue to set beside it.
+//! The `flat` shape through the runtime, with 10,000 agents and the default options.
+//!
+//! End to end, the runtime's own thread runs the cycles, and a thread on another processor waits, polls and
+//! answers. The time runs from the start to the end of the shutdown, and is divided by the declines or the
+//! releases in the books. `threads/offer` has eight frameworks that decline, on eight threads that are not pinned.
 
-use std::hint::black_box;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crossbeam::queue::ArrayQueue;
 use fairlot::runtime::{Handle, Notice, OfferQueue, Options, Runtime};
-use fairlot::{Change, Config, Result};
+use fairlot::{Change, Config, Resources, Result};
+
+use crate::processors::pin;
 
 const AGENTS: usize = 10_000;
 const ROUNDS: usize = 5;
-const THREADS: usize = 8;
-const OFFERS_PER_THREAD: usize = 125_000;
+const OFFERS: usize = 500_000;
+/// The most notices that an answering thread takes in one poll.
+const BATCH: usize = 64;
 const NO_REFUSAL: Option<Duration> = Some(Duration::ZERO);
 
 /// Prints each figure's name, its count of operations and their nanoseconds.
 pub fn print_figures() -> Result<()> {
     pumped()?;
-    threaded()?;
-    array_queue();
-    Ok(())
+    threaded("threads/offer", 8, false)?;
+    pin(0);
+    threaded("end to end/decline", 1, false)?;
+    threaded("end to end/accept and release", 1, true)
 }
 
 fn print(name: &str, operations: usize, time: Duration) {
@@ -89,41 +95,45 @@ fn pumped() -> Result<()> {
     Ok(())
 }
 
-/// From the cycle, through a queue, to a decline on another thread and back into the books.
-fn threaded() -> Result<()> {
-    let (runtime, queues) = cluster(THREADS)?;
-    let (handle, start) = (runtime.handle(), Instant::now());
+/// From the cycle, through a queue, to an answer on another thread and back into the books.
+fn threaded(name: &str, frameworks: usize, accepts: bool) -> Result<()> {
+    let (runtime, queues) = cluster(frameworks)?;
+    let handle = runtime.handle();
+    let task = [handle.parse("cpus:2;mem:1024;disk:512;ports:[31100]")?];
+    let (task, start) = (accepts.then_some(&task[..]), Instant::now());
     runtime.start()?;
     thread::scope(|scope| {
-        let threads = Vec::from_iter(queues.into_iter().map(|queue| scope.spawn(|| decline(handle, queue))));
+        let spawn = |queue| {
+            scope.spawn(move || {
+                if frameworks == 1 {
+                    pin(1);
+                }
+                answer(handle, queue, task, OFFERS / frameworks)
+            })
+        };
+        let threads = Vec::from_iter(queues.into_iter().map(spawn));
         threads.into_iter().try_for_each(|thread| thread.join().expect("a framework panicked"))
     })?;
     runtime.shutdown();
-    print("threads/offer", handle.standing().counters.declines as usize, start.elapsed());
+    let (time, counters) = (start.elapsed(), handle.standing().counters);
+    print(name, (counters.declines + counters.releases) as usize, time);
     Ok(())
 }
 
-fn decline(handle: &Handle, queue: OfferQueue) -> Result<()> {
-    let mut declined = 0;
-    while declined < OFFERS_PER_THREAD {
+/// Sees `count` offers to their end, which is a decline, or an accept of `task` and then its release.
+fn answer(handle: &Handle, queue: OfferQueue, task: Option<&[Resources]>, count: usize) -> Result<()> {
+    let mut ended = 0;
+    while ended < count {
         queue.wait(Duration::MAX)?;
-        queue.poll(usize::MAX, |notice| {
-            if let Notice::Offer(offer) = notice {
-                declined += usize::from(handle.decline(offer.id, NO_REFUSAL).is_ok());
-            }
+        queue.poll(BATCH, |notice| {
+            let answered = match (notice, task) {
+                (Notice::Offer(offer), Some(task)) => handle.accept(offer.id, task, NO_REFUSAL).map(|()| 0),
+                (Notice::Offer(offer), None) => handle.decline(offer.id, NO_REFUSAL).map(|()| 1),
+                (Notice::Lease { lease, .. }, _) => handle.release(*lease).map(|()| 1),
+                _ => Ok(0),
+            };
+            ended += answered.expect("nothing races the answer");
         })?;
     }
     Ok(())
-}
-
-/// A push and a pop of an item the size of a notice, on one thread.
-fn array_queue() {
-    const BATCHES: usize = 4_000;
-    let queue = ArrayQueue::new(Options::default().queue_capacity);
-    let start = Instant::now();
-    for _ in 0..BATCHES {
-        while queue.push(black_box([0_u64; size_of::<Notice>().div_ceil(8)])).is_ok() {}
-        while black_box(queue.pop()).is_some() {}
-    }
-    print("ArrayQueue push and pop", BATCHES * queue.capacity(), start.elapsed());
 }
