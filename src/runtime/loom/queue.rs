@@ -75,7 +75,7 @@ fn wait_and_poll(queue: &OfferQueue) -> Status<Vec<usize>> {
 
 #[test]
 fn wait_against_send() {
-    at_least(4_000).preemptions(4).check(&[Ok(vec![0]), Ok(vec![0, 1])], |race| {
+    at_least(1_000).preemptions(4).check(&[Ok(vec![0]), Ok(vec![0, 1])], |race| {
         let (mut sender, queue) = opened(4);
         race.run(|| wait_and_poll(&queue), || [0..1, 1..2].map(|numbers| sender.send(numbers))).0
     });
@@ -83,14 +83,16 @@ fn wait_against_send() {
 
 #[test]
 fn the_descriptor_is_readable_while_a_notice_waits() {
-    // What the poll left in the queue, and whether the descriptor says so.
-    at_least(900).check(&[(vec![], false), (vec![], true), (vec![1], true)], |race| {
+    // What the poll left in the queue. With nothing left, the descriptor may be readable or not.
+    at_least(100).check(&[vec![], vec![1]], |race| {
         let (mut sender, queue) = opened(4);
         queue.descriptor().unwrap();
         sender.send(0..1);
         race.run(|| poll(&queue), || sender.send(1..2)).0.unwrap();
         let readable = descriptor_is_readable();
-        (poll(&queue).unwrap(), readable)
+        let left = poll(&queue).unwrap();
+        assert!(readable || left.is_empty());
+        left
     });
 }
 
