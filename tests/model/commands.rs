@@ -3,35 +3,42 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::bag::{Bag, Name, fixed, repeats_a_unit};
+use crate::requests::{Options, attributes, terms};
 use crate::state::{
-    Agent, Amounts, Config, Filter, Framework, Holding, Parties, Quota, Reference, Subscription, is_open_to,
-    is_within, lineage, on, parent,
+    Agent, Amounts, Config, Filter, Framework, Holding, Parties, Quota, Reference, Subscription, Terms,
+    is_open_to, is_within, lineage, on, parent,
 };
 
-type Answers = Option<Vec<String>>;
+pub type Answers = Option<Vec<String>>;
 
-const NOTHING: Answers = Some(Vec::new());
+pub const NOTHING: Answers = Some(Vec::new());
 
-fn require(condition: bool) -> Option<()> {
+pub fn require(condition: bool) -> Option<()> {
     condition.then_some(())
 }
 
 impl Reference {
     /// Runs a well-formed line that has no quotes.
     pub fn run(&mut self, line: Name) -> Vec<String> {
-        let options: BTreeMap<Name, Name> = line.split(' ').filter_map(|word| word.split_once('=')).collect();
-        let words: Vec<Name> = line.split(' ').filter(|word| !word.contains('=')).collect();
-        let answers = self.dispatch(&words, |name| options.get(name).copied());
+        let options: Options = line.split(' ').filter_map(|word| word.split_once('=')).collect();
+        let mut words: Vec<Name> = line.split(' ').collect();
+        let answers = self.request_command(&words, &options).unwrap_or_else(|| {
+            words.retain(|word| !word.contains('='));
+            self.dispatch(&words, &options)
+        });
         self.coverage.note("refused", answers.is_none());
         answers.unwrap_or_else(|| vec!["error".to_owned()])
     }
 
-    fn dispatch(&mut self, words: &[Name], option: impl Fn(&str) -> Option<Name>) -> Answers {
+    fn dispatch(&mut self, words: &[Name], options: &Options) -> Answers {
+        let option = |name: &str| options.get(name).copied();
         let refuse_ms = option("refuse").map_or(0, |seconds| fixed(seconds, 3));
         let takes_offers = option("offers") != Some("no");
         match *words {
             ["config"] => self.configure(option),
-            ["agent", "add", name, total] => self.add_agent(name, Bag::parse(total)),
+            ["agent", "add", name, total] => {
+                self.add_agent(name, Bag::parse(total), option("attrs").unwrap_or(""))
+            }
             ["agent", "update", name, total] => self.update_agent(name, Bag::parse(total)),
             ["agent", "remove", name] => {
                 self.agents.remove(name)?;
@@ -66,7 +73,7 @@ impl Reference {
             ["reserve", agent, reserved] => self.reserve(agent, Bag::parse(reserved), true),
             ["unreserve", agent, reserved] => self.reserve(agent, Bag::parse(reserved), false),
             ["adopt", framework, role, agent, resources] => {
-                self.adopt(Parties { framework, role, agent }, Bag::parse(resources))
+                self.adopt(Parties { framework, role, agent }, Bag::parse(resources), &terms(options))
             }
             ["offer"] => Some(self.cycle()),
             ["accept", which, ref parts @ ..] => self.accept(which, parts, refuse_ms),
@@ -92,19 +99,21 @@ impl Reference {
             exclude: option("exclude").map_or(Vec::new(), |kinds| kinds.split(',').collect()),
             min_offer: option("min-offer").map(|text| text.split('|').map(Bag::parse).collect()),
             timeout_ms: option("offer-timeout").map(|seconds| fixed(seconds, 3)),
+            has_holds: option("patience").is_some_and(|seconds| fixed(seconds, 0) < 60),
         };
         self.shuffle = option("shuffle").map(|seed| seed.parse().unwrap());
         NOTHING
     }
 
-    fn add_agent(&mut self, name: Name, total: Bag) -> Answers {
+    fn add_agent(&mut self, name: Name, total: Bag, labels: Name) -> Answers {
         require(!self.agents.contains_key(name) && !repeats_a_unit([&total]))?;
         self.agents_made += 1;
-        self.agents.insert(name, Agent { serial: self.agents_made, active: true, total });
+        let (serial, attributes) = (self.agents_made, attributes(labels));
+        self.agents.insert(name, Agent { serial, active: true, total, attributes, ..Agent::default() });
         NOTHING
     }
 
-    fn update_agent(&mut self, name: Name, total: Bag) -> Answers {
+    pub fn update_agent(&mut self, name: Name, total: Bag) -> Answers {
         require(!repeats_a_unit([&total]))?;
         let fits = total.contains(&self.held_on(name));
         self.agents.get_mut(name)?.total = total;
@@ -125,17 +134,23 @@ impl Reference {
     fn add_framework(&mut self, name: Name, roles: Name, takes_offers: bool) -> Answers {
         require(!self.frameworks.contains_key(name))?;
         let roles = roles.split(',').map(|role| (role, Subscription::default())).collect();
-        self.frameworks.insert(name, Framework { active: true, takes_offers, roles });
+        self.frameworks.insert(name, Framework { active: true, takes_offers, roles, ..Framework::default() });
         NOTHING
     }
 
     fn remove_framework(&mut self, name: Name) -> Answers {
         self.frameworks.remove(name)?;
+        self.requests.retain(|_, request| request.framework != name);
+        self.drop_idle_charges();
+        Some(self.forget(|parties| parties.framework == name))
+    }
+
+    /// Charges end when their role leaves the tree.
+    pub fn drop_idle_charges(&mut self) {
         let (clients, before) = (BTreeSet::from_iter(self.clients()), self.own_charges.len());
         self.own_charges.retain(|role, _| clients.contains(role));
         self.charges.retain(|role, _| clients.iter().any(|client| is_within(client, role)));
         self.coverage.note("role left", self.own_charges.len() < before);
-        Some(self.forget(|parties| parties.framework == name))
     }
 
     fn suppress(&mut self, name: Name, only: Option<Name>, suppressed: bool) -> Answers {
@@ -165,7 +180,7 @@ impl Reference {
         NOTHING
     }
 
-    fn adopt(&mut self, parties: Parties, resources: Bag) -> Answers {
+    fn adopt(&mut self, parties: Parties, resources: Bag, terms: &Terms) -> Answers {
         let Parties { framework, role, agent } = parties;
         require(self.frameworks.get(framework)?.roles.contains_key(role) && self.agents.contains_key(agent))?;
         require(!resources.is_empty() && resources.pools().all(|pool| is_open_to(role, pool.1)))?;
@@ -190,7 +205,11 @@ impl Reference {
         self.coverage.note("rescinded for adoption", !numbers.is_empty());
         self.charge(parties);
         let rescinded = numbers.iter().map(|number| format!("rescind {number}"));
-        Some(rescinded.chain([self.lease(parties, resources)]).collect())
+        Some(
+            rescinded
+                .chain([self.lease(parties, resources, self.with_registered(framework, terms))])
+                .collect(),
+        )
     }
 
     fn accept(&mut self, which: Name, parts: &[Name], refuse_ms: i128) -> Answers {
@@ -208,15 +227,15 @@ impl Reference {
                 }
             }
             self.offers.remove(&number);
-            answers.extend(taken.into_iter().map(|part| self.lease(parties, part)));
+            answers.extend(taken.into_iter().map(|part| self.lease(parties, part, Terms::default())));
             self.give_back(parties, rest, refuse_ms);
         }
         Some(answers)
     }
 
-    fn lease(&mut self, parties: Parties, resources: Bag) -> String {
+    fn lease(&mut self, parties: Parties, resources: Bag, terms: Terms) -> String {
         self.leases_made += 1;
-        self.leases.insert(self.leases_made, Holding { parties, resources, since_ms: self.now_ms });
+        self.leases.insert(self.leases_made, Holding { parties, resources, since_ms: self.now_ms, terms });
         format!("lease {}", self.leases_made)
     }
 
@@ -239,7 +258,7 @@ impl Reference {
         end(&mut self.offers, "rescind", ends)
     }
 
-    fn forget(&mut self, is_gone: impl Fn(Parties) -> bool) -> Vec<String> {
+    pub fn forget(&mut self, is_gone: impl Fn(Parties) -> bool) -> Vec<String> {
         self.filters.retain(|filter| !is_gone(filter.parties));
         let ends = |holding: &Holding| is_gone(holding.parties);
         [self.rescind(ends), end(&mut self.leases, "lost", ends)].concat()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::bag::{Bag, Name};
-use crate::state::{Holding, Parties, Reference, is_open_to, is_within, lineage};
+use crate::state::{Holding, Parties, Reference, Terms, is_open_to, is_within, lineage};
 use crate::sums::Sums;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,7 +80,12 @@ impl Reference {
             self.coverage.note("joined", true);
         } else {
             self.offers_made += 1;
-            let offer = Holding { parties, resources: resources.clone(), since_ms: self.now_ms };
+            let offer = Holding {
+                parties,
+                resources: resources.clone(),
+                since_ms: self.now_ms,
+                terms: Terms::default(),
+            };
             self.offers.insert(self.offers_made, offer);
             self.coverage.note("offered", true);
         }
@@ -88,7 +93,9 @@ impl Reference {
 
     /// The candidate, unless this pass does not consider it or it is too small.
     fn candidate(&mut self, sums: &Sums, pass: Pass, role: Name, agent: Name) -> Option<Bag> {
-        let (free, mut candidate) = (self.free(agent), Bag::default());
+        // A hold yields to guarantees.
+        let free = if pass == Pass::Guarantees { self.free(agent) } else { sums.available[agent].clone() };
+        let mut candidate = Bag::default();
         for kind in BTreeSet::from_iter(free.scalars.keys().map(|pool| pool.0)) {
             let limit = |top: Name| self.quotas.get(top)?.limit.get(kind).copied();
             let room = |top: Name| Some((top, sums.room(role, top, kind, limit(top)?)));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use crate::bag::{Bag, Name, Unit, decimal};
+use crate::demand::Demand;
 use crate::state::{Holding, Reference, is_open_to, lineage};
 
 /// A family of commands.
@@ -58,6 +59,8 @@ pub struct Profile {
     pub favours: &'static [Action],
     /// What must happen several times.
     pub covers: &'static [&'static str],
+    /// How requests are used, if they are.
+    pub demand: Option<Demand>,
 }
 
 const ACTIONS: &[Action] = {
@@ -69,19 +72,20 @@ const ACTIONS: &[Action] = {
 };
 
 pub struct Generator<'a> {
-    profile: &'a Profile,
-    rng: Rng,
-    step: usize,
+    pub profile: &'a Profile,
+    pub rng: Rng,
+    pub step: usize,
     /// The chance that a cycle follows a command. When it is high, cycles see one change at a time.
-    eagerness: f64,
+    pub eagerness: f64,
     after_cycle: bool,
+    pub after_pass: bool,
 }
 
 impl<'a> Generator<'a> {
     pub fn new(profile: &'a Profile, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let eagerness = [0.2, 0.6, 1.0][rng.usize(..3)];
-        Self { profile, rng, step: 0, eagerness, after_cycle: false }
+        Self { profile, rng, step: 0, eagerness, after_cycle: false, after_pass: false }
     }
 
     pub fn opening(&mut self) -> Vec<String> {
@@ -93,7 +97,8 @@ impl<'a> Generator<'a> {
         lines.extend((0..self.profile.frameworks).map(|index| self.add_framework(&format!("f{index}"))));
         lines.extend((0..self.profile.agents).map(|index| format!("agent add n{index} {}", self.machine())));
         self.rng.shuffle(&mut lines[1..]);
-        lines
+        let Some(demand) = self.profile.demand else { return lines };
+        lines.into_iter().map(|line| self.embellish(line, demand)).collect()
     }
 
     pub fn line(&mut self, state: &Reference) -> String {
@@ -293,7 +298,7 @@ impl<'a> Generator<'a> {
         Some(if self.chance(all) { "all".to_owned() } else { number.to_string() })
     }
 
-    fn subscription(&mut self, state: &Reference) -> Option<(Name, Name)> {
+    pub fn subscription(&mut self, state: &Reference) -> Option<(Name, Name)> {
         let (name, framework) = self.rng.choice(&state.frameworks)?;
         let role = *self.rng.choice(framework.roles.keys())?;
         Some((name, if self.chance(0.05) { self.path() } else { role }))
@@ -331,7 +336,7 @@ impl<'a> Generator<'a> {
         if total.is_empty() { self.machine() } else { total }
     }
 
-    fn task(&mut self) -> Bag {
+    pub fn task(&mut self) -> Bag {
         if self.profile.identical {
             return Bag::parse("cpus:1;mem:32");
         }
@@ -379,11 +384,11 @@ impl<'a> Generator<'a> {
         self.pick(&lineage)
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.rng.usize(..choices.len())]
     }
 
-    fn chance(&mut self, chance: f64) -> bool {
+    pub fn chance(&mut self, chance: f64) -> bool {
         self.rng.f64() < chance
     }
 }
@@ -396,6 +401,6 @@ fn only(mut bag: Bag, wanted: impl Fn(Option<Name>) -> bool) -> Bag {
 }
 
 /// A bag as one word, even if it is empty.
-fn written(bag: &Bag) -> String {
+pub fn written(bag: &Bag) -> String {
     if bag.is_empty() { ";".to_owned() } else { bag.to_string() }
 }

@@ -20,14 +20,41 @@ struct History {
 impl History {
     fn step(&mut self, line: Name) -> Verdict {
         self.lines.push(line);
-        let (expected, kinds) = (self.reference.run(line), self.scalar_kinds());
+        let kinds = self.scalar_kinds();
         panic::catch_unwind(AssertUnwindSafe(|| self.replay.run(line)))
             .map_err(|_| "the allocator panicked")??;
         let mut answers = self.replay.answers();
         answers.iter_mut().filter(|answer| answer.starts_with("error ")).for_each(|error| error.truncate(5));
-        same!(answers, expected, "{line}");
+        self.judge(line, &answers)?;
+        standing::copy_set_aside(self.replay.allocator(), &mut self.reference);
         self.note_coverage(!answers.is_empty(), kinds);
         standing::check(self.replay.allocator(), &self.reference)
+    }
+
+    /// Compares answers with the reference's own, or where the rules leave a choice, has it check them.
+    fn judge(&mut self, line: Name, answers: &[String]) -> Verdict {
+        let (allocator, reference) = (self.replay.allocator(), &mut self.reference);
+        let expected = match line.split_once(' ').unwrap_or((line, "")) {
+            ("place", option) => {
+                let most = option.strip_prefix("most=").map_or(Ok(usize::MAX), str::parse)?;
+                return reference
+                    .follow_pass(most, answers, |state| standing::copy_set_aside(allocator, state));
+            }
+            (question @ ("why" | "preempt"), number) => {
+                // Neither answer takes holds into account.
+                reference.agents.values_mut().for_each(|agent| agent.set_aside = Default::default());
+                match reference.requests.get(&number.parse()?).cloned() {
+                    Some(request) if question == "why" => {
+                        return reference.check_explanation(&request, &answers.concat());
+                    }
+                    Some(request) => return reference.check_plan(&request, answers),
+                    None => vec!["error".to_owned()],
+                }
+            }
+            _ => reference.run(line),
+        };
+        same!(answers, expected, "{line}");
+        Ok(())
     }
 
     fn scalar_kinds(&self) -> usize {
@@ -40,10 +67,15 @@ impl History {
         let Reference { coverage, agents, leases, .. } = &mut self.reference;
         coverage.note("fifth kind", arrived.contains(&5) && !leases.is_empty());
         coverage.note("ninth kind", arrived.contains(&9) && !leases.is_empty());
-        if let [.., "offer", change, "offer"] = self.lines[..] {
+        let command = |change: Name| {
             let words = if change.starts_with("agent") || change.starts_with("framework") { 2 } else { 1 };
-            let command = Vec::from_iter(change.split(' ').take(words)).join(" ");
-            coverage.note(&format!("offered after {command}"), answered);
+            Vec::from_iter(change.split(' ').take(words)).join(" ")
+        };
+        if let [.., "place", change, "place"] = self.lines[..] {
+            coverage.note(&format!("granted after {}", command(change)), answered);
+        }
+        if let [.., "offer", change, "offer"] = self.lines[..] {
+            coverage.note(&format!("offered after {}", command(change)), answered);
             coverage.note("over 64 agents", agents.len() > 64);
             coverage.note("over 64 subscriptions", subscriptions > 64);
         }
@@ -59,9 +91,15 @@ pub fn explore(profile: &Profile) {
         let (mut generator, mut history) = (Generator::new(profile, seed), History::default());
         history.reference.coverage = coverage;
         let opened = generator.opening().into_iter().try_for_each(|line| history.step(line.leak()));
-        let step = |_| history.step(generator.line(&history.reference).leak());
+        let step = |_| {
+            let line = match profile.demand {
+                Some(demand) => generator.mixed_line(&history.reference, demand),
+                None => generator.line(&history.reference),
+            };
+            history.step(line.leak())
+        };
         if opened.and_then(|()| (0..profile.steps).try_for_each(step)).is_err() {
-            panic!("seed {seed} fails. With the reference's answers:\n\n{}", report(shrink(history.lines)));
+            panic!("seed {seed} fails. With the allocator's answers:\n\n{}", report(shrink(history.lines)));
         }
         coverage = history.reference.coverage;
     }
@@ -79,10 +117,10 @@ fn failure(lines: &[Name]) -> Option<(usize, String)> {
     Some((history.lines.len(), cause.to_string()))
 }
 
-/// Drops every line that the failure does not need.
+/// Drops every line that the failure does not need, apart from the configuration.
 fn shrink(mut lines: Vec<Name>) -> Vec<Name> {
     for width in [16, 4, 1, 1] {
-        for start in (0..lines.len()).step_by(width).rev() {
+        for start in (1..lines.len()).step_by(width).rev() {
             let Some(after) = lines.get(start + width..) else { continue };
             let fewer = [&lines[..start], after].concat();
             if let Some((length, _)) = failure(&fewer) {
@@ -93,12 +131,13 @@ fn shrink(mut lines: Vec<Name>) -> Vec<Name> {
     lines
 }
 
-/// A script for `fairlot replay --check`, with the cause as its last comment.
+/// A script for `fairlot replay`, with the cause as its last comment.
 fn report(lines: Vec<Name>) -> String {
-    let (mut reference, mut script) = (Reference::default(), String::new());
+    let (mut history, mut script) = (History::default(), String::new());
     for line in &lines {
         script += &format!("{line}\n");
-        script.extend(reference.run(line).iter().map(|answer| format!("> {answer}\n")));
+        _ = history.step(line);
+        script.extend(history.replay.answers().iter().map(|answer| format!("> {answer}\n")));
     }
     format!("{script}# {}\n", failure(&lines).map_or("it fails only at times".to_owned(), |(_, cause)| cause))
 }

@@ -1,17 +1,25 @@
 //! Random histories, on which the allocator must agree at every step with a plain reference.
 //!
 //! The reference follows the written rules, recomputes everything, and shares no code with the library.
+//! Where the rules leave a choice, as of an agent for a unit, it follows the allocator and checks the choice.
 //! `FAIRLOT_SEEDS=100 cargo test --test model` runs a hundred times as many histories. A failure prints a
-//! shrunken script that `fairlot replay --check` can run.
+//! shrunken script that `fairlot replay` can run.
 
 mod bag;
 mod commands;
+mod constraints;
 mod corners;
 mod cycle;
+mod demand;
+mod fitting;
 #[path = "../support/fraction.rs"]
 mod fraction;
 mod generator;
 mod history;
+mod pass;
+mod placement;
+mod questions;
+mod requests;
 #[path = "../support/scripts.rs"]
 mod scripts;
 mod standing;
@@ -39,6 +47,7 @@ const PLAIN: Profile = Profile {
     refusals: 0.4,
     favours: &[Quota],
     covers: &[],
+    demand: None,
 };
 
 #[test]

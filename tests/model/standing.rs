@@ -6,7 +6,7 @@ use std::error::Error;
 use fairlot::resources::{Kind, ScalarKind};
 use fairlot::{Allocator, Quantity, Resources, ResourcesView};
 
-use crate::bag::{Name, repeats_a_unit};
+use crate::bag::{Bag, Name, repeats_a_unit};
 use crate::state::{Amounts, Holding, Parties, Reference, on};
 use crate::sums::Sums;
 
@@ -23,7 +23,28 @@ macro_rules! same {
     };
 }
 
-pub(crate) use same;
+/// Fails with a message unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($message)+).into());
+        }
+    };
+}
+
+pub(crate) use {ensure, same};
+
+/// Takes the allocator's word for what is set aside, if anything may be.
+pub fn copy_set_aside(allocator: &Allocator, state: &mut Reference) {
+    for (name, agent) in state.agents.iter_mut().filter(|_| state.config.has_holds) {
+        let Ok(standing) = allocator.agent_named(name).and_then(|id| allocator.agent_standing(id)) else {
+            continue;
+        };
+        agent.set_aside = Bag::parse(allocator.catalogue().display(&standing.set_aside).to_string().leak());
+        state.coverage.note("set aside", !agent.set_aside.is_empty());
+    }
+}
 
 pub fn check(allocator: &Allocator, state: &Reference) -> Verdict {
     allocator.audit()?;
@@ -76,13 +97,15 @@ impl Books<'_> {
     }
 
     fn agent(&self, name: Name) -> Verdict {
-        let Self { allocator, state, .. } = self;
+        let Self { allocator, state, sums } = self;
         let standing = allocator.agent_standing(allocator.agent_named(name)?)?;
         let is_here = |parties: Parties| parties.agent == name;
         same!(standing.active, state.agents[name].active, "{name}");
         same!(standing.overdrawn, state.is_overdrawn(name), "{name}");
         same!(self.text(&standing.total), state.agents[name].total.to_string(), "{name}");
-        same!(self.text(&standing.free), state.free(name).to_string(), "{name}");
+        same!(self.text(&standing.free), sums.available[name].to_string(), "{name}");
+        same!(self.text(&standing.set_aside), state.agents[name].set_aside.to_string(), "{name}");
+        ensure!(standing.set_aside.is_empty() || !state.requests.is_empty(), "{name} is held for nobody");
         same!(
             Vec::from_iter(standing.offers.iter().map(|id| id.number())),
             numbers(&state.offers, is_here),
@@ -99,6 +122,8 @@ impl Books<'_> {
             self.holding(allocator.offer(id)?, &state.offers[&id.number()], &mut offered)?;
         }
         for &id in &standing.leases {
+            let (actual, expected) = (allocator.lease_standing(id)?, &state.leases[&id.number()].terms);
+            same!((actual.terms.priority, actual.overhead), (expected.priority, expected.overhead), "{id:?}");
             self.holding(allocator.lease(id)?, &state.leases[&id.number()], &mut leased)?;
         }
         same!(standing.offered, offered, "{name}");
@@ -106,7 +131,7 @@ impl Books<'_> {
         same!(repeats_a_unit(on(state.holdings(), name)), false, "{name}");
         if !standing.overdrawn {
             let mut rest = standing.total;
-            [offered, leased].iter().try_for_each(|held| rest.try_subtract(held))?;
+            [offered, leased, standing.set_aside].iter().try_for_each(|held| rest.try_subtract(held))?;
             same!(standing.free, rest, "{name}");
         }
         Ok(())
@@ -137,6 +162,9 @@ impl Books<'_> {
             numbers(&state.leases, is_own),
             "{name}"
         );
+        let waiting = state.requests.iter().filter(|(_, request)| request.framework == name);
+        let waiting = Vec::from_iter(waiting.map(|(&number, _)| number));
+        same!(Vec::from_iter(standing.requests.iter().map(|id| id.number())), waiting, "{name}");
         same!(standing.subscriptions.len(), framework.roles.len(), "{name}");
         for (standing, (&role, subscription)) in standing.subscriptions.iter().zip(&framework.roles) {
             let held = sums.subscriptions.get(&(name, role)).cloned().unwrap_or_default();

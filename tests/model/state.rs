@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::bag::{Bag, Name};
+use crate::constraints::Rule;
 
 /// Thousandths by kind.
 pub type Amounts = BTreeMap<Name, i128>;
@@ -13,18 +14,28 @@ pub struct Config {
     pub exclude: Vec<Name>,
     pub min_offer: Option<Vec<Bag>>,
     pub timeout_ms: Option<i128>,
+    /// Whether the patience is short enough to elapse.
+    pub has_holds: bool,
 }
 
+#[derive(Default)]
 pub struct Agent {
     pub serial: u64,
     pub active: bool,
     pub total: Bag,
+    pub attributes: BTreeMap<Name, Name>,
+    /// What is held for a request, as the allocator tells it.
+    pub set_aside: Bag,
 }
 
+#[derive(Default)]
 pub struct Framework {
     pub active: bool,
     pub takes_offers: bool,
     pub roles: BTreeMap<Name, Subscription>,
+    pub tags: Vec<Name>,
+    /// Constraints by tag.
+    pub registered: BTreeMap<Name, Rule>,
 }
 
 #[derive(Default)]
@@ -45,6 +56,33 @@ pub struct Holding {
     pub parties: Parties,
     pub resources: Bag,
     pub since_ms: i128,
+    pub terms: Terms,
+}
+
+#[derive(Clone, Default)]
+pub struct Terms {
+    pub priority: i32,
+    pub tags: Vec<Name>,
+    pub rules: Vec<Rule>,
+    pub overhead: bool,
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub framework: Name,
+    pub role: Name,
+    /// The size of each unit that still waits, the largest first.
+    pub units: Vec<Bag>,
+    pub split: bool,
+    pub ports: usize,
+    pub agent: Option<Name>,
+    pub prefer: Vec<Name>,
+    pub avoid: Vec<Name>,
+    pub matching: Name,
+    pub terms: Terms,
+    pub overhead: Bag,
+    pub gang: bool,
+    pub waits: bool,
 }
 
 pub struct Filter {
@@ -80,6 +118,7 @@ pub struct Reference {
     pub frameworks: BTreeMap<Name, Framework>,
     pub offers: BTreeMap<u64, Holding>,
     pub leases: BTreeMap<u64, Holding>,
+    pub requests: BTreeMap<u64, Request>,
     pub filters: Vec<Filter>,
     /// In millionths.
     pub weights: BTreeMap<Name, i128>,
@@ -89,6 +128,7 @@ pub struct Reference {
     pub agents_made: u64,
     pub offers_made: u64,
     pub leases_made: u64,
+    pub requests_made: u64,
     /// Charges to each role itself, as the child `.` has them.
     pub own_charges: BTreeMap<Name, u64>,
     pub coverage: Coverage,
@@ -112,6 +152,11 @@ impl Reference {
             return Bag::default();
         }
         self.agents[agent].total.minus(&self.held_on(agent))
+    }
+
+    /// What is free and not set aside.
+    pub fn available(&self, agent: Name) -> Bag {
+        self.free(agent).minus(&self.agents[agent].set_aside)
     }
 
     /// The role of each subscription.

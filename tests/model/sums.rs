@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::bag::Name;
+use crate::bag::{Bag, Name};
 use crate::fraction::Fraction;
 use crate::state::{Amounts, Reference, is_within, lineage, parent};
 
@@ -12,6 +12,8 @@ pub struct Sums {
     pub unreserved: Amounts,
     /// Unreserved, on active agents.
     pub free: Amounts,
+    /// Free and not set aside, by agent.
+    pub available: BTreeMap<Name, Bag>,
     pub roles: BTreeMap<Name, RoleSums>,
     /// What is held, by framework and role.
     pub subscriptions: BTreeMap<(Name, Name), Amounts>,
@@ -58,6 +60,7 @@ impl Sums {
     fn add_agents(&mut self, state: &Reference) {
         for (name, agent) in &state.agents {
             let free = state.free(name);
+            self.available.insert(name, free.minus(&agent.set_aside));
             for (&(kind, owner), &amount) in &agent.total.scalars {
                 add(&mut self.total, kind, amount);
                 for role in owner.into_iter().flat_map(lineage) {
@@ -130,6 +133,11 @@ impl Sums {
         self.share_across_roles(state, &self.roles[role].counted, state.weight(role))
     }
 
+    /// The share of the child `.`.
+    pub fn own_share(&self, state: &Reference, role: Name) -> Fraction {
+        self.share_across_roles(state, &self.roles[role].own, 1_000_000)
+    }
+
     pub fn framework_share(&self, state: &Reference, framework: Name, role: Name) -> Fraction {
         let held = self.subscriptions.get(&(framework, role));
         held.map_or(Fraction(0, 1), |held| share(state, held, &self.total, 1_000_000))
@@ -144,7 +152,7 @@ impl Sums {
             siblings.push((self.role_share(state, child), charges, name, order));
         }
         if let Some(role) = top.filter(|role| clients.contains(role)) {
-            let share = self.share_across_roles(state, &self.roles[role].own, 1_000_000);
+            let share = self.own_share(state, role);
             siblings.push((share, state.own_charges.get(role), Some("."), vec![role]));
         }
         siblings.sort();
