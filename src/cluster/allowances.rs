@@ -94,7 +94,9 @@ impl<const N: usize> Cluster<N> {
             let on_the_line = tree.line(role).filter_map(|role| {
                 let account = account(role, kind);
                 claim += account.slack();
-                let (left, is_final) = (account.left()?, wanted > account.limit?.0);
+                // A role may use all of its reservations, even beyond its limit.
+                let ceiling = account.limit?.0.max(self.roles.reservations(role).total.0[kind]);
+                let (left, is_final) = (account.left()?, wanted > ceiling);
                 match wanted {
                     _ if wanted > left => Some(Barrier { role, kind, is_limit: true, is_final }),
                     _ if wanted > left - (account.kept - claim) => keeper(Some(role), kind),

@@ -110,6 +110,12 @@ pub fn explore(profile: &Profile) {
     }
 }
 
+/// Runs one history that is written out.
+pub fn follow(script: Name) {
+    let lines = Vec::from_iter(script.lines().map(str::trim));
+    assert!(failure(&lines).is_none(), "{}", report(lines));
+}
+
 /// How many lines it takes to fail, and how.
 fn failure(lines: &[Name]) -> Option<(usize, String)> {
     let mut history = History::default();

@@ -19,6 +19,7 @@ mod history;
 mod pass;
 mod placement;
 mod questions;
+mod regressions;
 mod requests;
 #[path = "../support/scripts.rs"]
 mod scripts;

@@ -1,0 +1,15 @@
+//! Short histories at the edges of the rules for requests, which random ones seldom reach.
+
+use crate::history::follow;
+
+#[test]
+fn a_limit_is_not_final_for_what_a_reservation_holds() {
+    follow(
+        "framework add f a
+        agent add n cpus(a):2
+        quota a limit=cpus:0
+        request f a cpus:2 count=2
+        place
+        why 1",
+    );
+}
