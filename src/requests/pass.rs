@@ -194,6 +194,9 @@ impl<const N: usize> Pass<'_, N> {
                 return None;
             }
             if self.for_guarantees && !self.is_owed(subscription, ticket.shape) {
+                // The role's other frameworks come after this request, so they too wait for the next round.
+                let role = self.cluster.frameworks.subscriptions[subscription].role;
+                self.requests.round.rivals[role as usize].ordered.clear();
                 return Some(Outcome::Unplaced);
             }
             match self.serve(ticket) {

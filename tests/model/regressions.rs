@@ -13,3 +13,16 @@ fn a_limit_is_not_final_for_what_a_reservation_holds() {
         why 1",
     );
 }
+
+#[test]
+fn a_guarantee_does_not_reorder_its_own_role() {
+    follow(
+        "framework add f a
+        framework add g a
+        agent add n cpus:1;mem:1
+        quota a guarantee=mem:1
+        request f a cpus:1 priority=1
+        request g a cpus:1;mem:1
+        place",
+    );
+}
