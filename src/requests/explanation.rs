@@ -6,7 +6,7 @@ use super::Requests;
 use super::judge::{Asker, Judge, Miss};
 use super::placer::Heed;
 use crate::cluster::Cluster;
-use crate::resources::{Kind, ScalarKind};
+use crate::resources::{Kind, ScalarKind, Unit, unreserved};
 use crate::store::{Id, Slot};
 use crate::{AgentId, Catalogue, Role};
 
@@ -81,7 +81,7 @@ impl<const N: usize> Requests<N> {
 
         let (mut ruled_out, mut fitting, mut capacity, mut lacks) = (RuledOut::default(), 0, 0, [false; N]);
         for slot in cluster.ledger.agents.ids::<AgentId>().map(Id::slot) {
-            let (agent, units) = (&cluster.ledger.agents[slot], judge.capacity(slot).0);
+            let (agent, units) = (&cluster.ledger.agents[slot], self.most_units(judge, request, slot));
             let could_pass =
                 judge.shape.label.is_none_or(|label| book.tags.could_admit(label, &agent.attributes));
             let identity =
@@ -128,6 +128,19 @@ impl<const N: usize> Requests<N> {
             fitting,
             lacking: (0..N).filter(|&kind| lacks[kind]).map(name).collect(),
         }
+    }
+
+    /// How many units an agent could ever hold. An executor that already runs may be smaller than a new one.
+    fn most_units(&self, judge: Judge<'_, N>, request: Slot, agent: Slot) -> u32 {
+        let (ledger, subscription) = (&judge.cluster.ledger, self.book.queue.requests[request].subscription);
+        let is_executor = |&lease: &Slot| {
+            self.book.leases.get(lease).overhead && ledger.holdings[lease].subscription == subscription
+        };
+        let executors = ledger.by_agent.items(agent).filter(is_executor);
+        executors
+            .flat_map(|lease| unreserved(&ledger.holdings[lease].resources))
+            .map(|size| judge.capacity_beside(agent, Some(&Unit { size, ports: None })).0)
+            .fold(judge.capacity(agent).0, u32::max)
     }
 
     /// Quota is no obstacle to a single unit that a reservation on some agent has room for.

@@ -128,10 +128,15 @@ impl<const N: usize> Judge<'_, N> {
 
     /// How many units the agent would hold if it were empty, and what of it is open to them.
     pub fn capacity(&self, agent: Slot) -> (u32, Stored<N>) {
+        self.capacity_beside(agent, self.executor())
+    }
+
+    /// The same, if it were empty but for `executor`.
+    pub fn capacity_beside(&self, agent: Slot, executor: Option<&Unit>) -> (u32, Stored<N>) {
         let (unit, mut open) = (&self.shape.unit, Stored::default());
         self.open_part(&self.cluster.ledger.agents[agent].total, &mut open);
         let (mut rest, mut part) = (open.clone(), Stored::default());
-        if !self.executor().is_none_or(|executor| executor.carve(&mut rest, &mut part))
+        if !executor.is_none_or(|executor| executor.carve(&mut rest, &mut part))
             || !unit.carve(&mut rest, &mut part)
         {
             return (0, open);

@@ -26,3 +26,14 @@ fn a_guarantee_does_not_reorder_its_own_role() {
         place",
     );
 }
+
+#[test]
+fn a_unit_may_fit_beside_a_smaller_executor() {
+    follow(
+        "framework add f a
+        agent add n cpus:4
+        adopt f a n cpus:1 overhead=yes
+        request f a cpus:3 overhead=cpus:2
+        why 1",
+    );
+}
