@@ -125,7 +125,7 @@ impl Reference {
         require(self.agents.contains_key(agent) && reserved.pools().all(|pool| pool.1.is_some()))?;
         let unreserved = reserved.moved_to(None);
         let (from, to) = if reserving { (&unreserved, &reserved) } else { (&reserved, &unreserved) };
-        require(self.free(agent).contains(from) && !repeats_a_unit([&reserved]))?;
+        require(self.available(agent).contains(from) && !repeats_a_unit([&reserved]))?;
         let total = &mut self.agents.get_mut(agent)?.total;
         *total = Bag::sum([&total.minus(from), to]);
         NOTHING

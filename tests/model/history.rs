@@ -13,6 +13,8 @@ use crate::state::{Coverage, Reference};
 #[derive(Default)]
 struct History {
     replay: Replay,
+    /// A second allocator that is asked no questions, and must still decide the same.
+    unasked: Replay,
     reference: Reference,
     lines: Vec<Name>,
 }
@@ -24,6 +26,10 @@ impl History {
         panic::catch_unwind(AssertUnwindSafe(|| self.replay.run(line)))
             .map_err(|_| "the allocator panicked")??;
         let mut answers = self.replay.answers();
+        if !line.starts_with("why ") && !line.starts_with("preempt ") {
+            self.unasked.run(line)?;
+            same!(answers, self.unasked.answers(), "{line}, had no question been asked");
+        }
         answers.iter_mut().filter(|answer| answer.starts_with("error ")).for_each(|error| error.truncate(5));
         self.judge(line, &answers)?;
         standing::copy_set_aside(self.replay.allocator(), &mut self.reference);
@@ -125,7 +131,7 @@ fn failure(lines: &[Name]) -> Option<(usize, String)> {
 
 /// Drops every line that the failure does not need, apart from the configuration.
 fn shrink(mut lines: Vec<Name>) -> Vec<Name> {
-    for width in [16, 4, 1, 1] {
+    for width in [64, 16, 4, 1, 1] {
         for start in (1..lines.len()).step_by(width).rev() {
             let Some(after) = lines.get(start + width..) else { continue };
             let fewer = [&lines[..start], after].concat();
