@@ -6,7 +6,7 @@
 //! A leaf is listed in any of 64 *lanes*, and a search looks at one lane. So those that a search
 //! cannot want cost it nothing. A node may close or divert any lane but the first, for its whole subtree.
 
-use std::{iter, mem};
+use std::mem;
 
 use super::group::{Group, Lanes, Routing};
 use super::share::{Share, Weight};
@@ -47,6 +47,7 @@ struct Node {
     keying: Keying,
     /// The dominant kind when last seated, which seldom changes.
     dominant: u8,
+    depth: u8,
     /// What the subtree holds.
     held: [i64; KINDS],
     /// The lanes that a leaf was put in, or that list any child.
@@ -75,6 +76,7 @@ pub(crate) struct Forest {
     unranked: BitSet,
     any_unranked: bool,
     totals_changed: bool,
+    epoch: u64,
 }
 
 /// Shape and membership.
@@ -101,6 +103,7 @@ impl Forest {
         let node = self.nodes.insert(Node {
             rank: 0,
             dominant: 0,
+            depth: self.groups[group].parent.map_or(0, |parent| self.nodes[parent].depth + 1),
             held: [0; KINDS],
             charges: 0,
             lanes: 0,
@@ -135,6 +138,7 @@ impl Forest {
 
     /// Removes a leaf that holds nothing.
     pub fn remove(&mut self, leaf: Slot, name: &str) {
+        self.epoch += 1;
         self.list(leaf, 0);
         self.nodes[leaf].keying = Keying::Waived;
         self.nodes.vacate(leaf);
@@ -196,12 +200,17 @@ impl Forest {
     pub fn set_totals(&mut self, amounts: [i64; KINDS]) {
         if amounts != self.totals.amounts {
             let span = amounts.iter().rposition(|&total| total > 0).map_or(0, |last| last + 1);
-            self.totals = Totals { amounts, inverses: amounts.map(|total| 1.0 / total.max(1) as f64), span };
-            (self.totals_changed, self.any_unranked) = (true, true);
+            self.totals = Totals {
+                amounts,
+                inverses: amounts.map(|total| if total > 0 { 1.0 / total as f64 } else { 0.0 }),
+                span,
+            };
+            (self.totals_changed, self.any_unranked, self.epoch) = (true, true, self.epoch + 1);
         }
     }
 
     pub fn set_weight(&mut self, slot: Slot, weight: Weight) {
+        self.epoch += 1;
         let node = &mut self.nodes[slot];
         (node.weight, node.inverse_weight) = (weight, 1.0 / weight.get());
         node.mark(slot, &mut self.moved);
@@ -291,6 +300,7 @@ impl Forest {
     }
 
     fn rank(&mut self, group: Slot) {
+        self.epoch += 1;
         let group = &mut self.groups[group];
         let keying = if group.by_name.len() == 1 { Keying::Waived } else { Keying::Current };
         group.seats.clear();
@@ -379,16 +389,16 @@ impl Forest {
     }
 
     /// Whether one leaf comes before another of the same tree.
+    #[inline]
     pub fn precedes(&self, a: Slot, b: Slot) -> bool {
-        let line =
-            |leaf: Slot| iter::successors(Some(&self.nodes[leaf]), |node| Some(&self.nodes[node.parent?]));
-        let (depth_a, depth_b) = (line(a).count(), line(b).count());
-        let mut levels =
-            line(a).skip(depth_a.saturating_sub(depth_b)).zip(line(b).skip(depth_b.saturating_sub(depth_a)));
-        levels.find(|(a, b)| a.group == b.group).is_some_and(|(a, b)| {
-            let seats = &self.groups[a.group].seats;
-            seats[a.rank as usize].entry.precedes(seats[b.rank as usize].entry, seats)
-        })
+        let (mut a, mut b) = (&self.nodes[a], &self.nodes[b]);
+        while a.group != b.group {
+            let deeper = if a.depth >= b.depth { &mut a } else { &mut b };
+            let Some(parent) = deeper.parent else { return false };
+            *deeper = &self.nodes[parent];
+        }
+        let seats = &self.groups[a.group].seats;
+        seats[a.rank as usize].entry.precedes(seats[b.rank as usize].entry, seats)
     }
 
     /// Calls `each` with the owner of every leaf of a lane, in order.
@@ -411,6 +421,34 @@ impl Forest {
     #[inline]
     pub fn held(&self, node: Slot) -> &[i64; KINDS] {
         &self.nodes[node].held
+    }
+
+    /// The seat that a node would have if it held `amounts`, and its share, off only by rounding.
+    #[inline(always)]
+    pub(super) fn appraise<const N: usize>(&self, slot: Slot, amounts: &[i64; N]) -> (Seat, f64) {
+        let (seat, estimate, _) = self.nodes[slot].seat_for(slot, amounts, &self.totals);
+        (seat, estimate)
+    }
+
+    /// The share in a seat, off only by rounding.
+    #[inline]
+    pub(super) fn estimate(&self, seat: &Seat) -> f64 {
+        seat.share.amount as i64 as f64 / seat.share.total as i64 as f64
+            * self.nodes[seat.node].inverse_weight
+    }
+
+    /// The seats of a node's group.
+    pub(super) fn seats_around(&self, node: Slot) -> &[Seat] {
+        &self.groups[self.nodes[node].group].seats
+    }
+
+    pub(super) fn depth(&self, node: Slot) -> u8 {
+        self.nodes[node].depth
+    }
+
+    /// Changes whenever the shape, the totals or a weight does.
+    pub(super) fn epoch(&self) -> u64 {
+        self.epoch
     }
 
     pub fn share(&self, node: Slot, totals: &[i64]) -> f64 {
@@ -488,14 +526,17 @@ impl Node {
 
     #[inline(always)]
     fn seat(&mut self, slot: Slot, totals: &Totals) -> Seat {
-        let counted = &totals.amounts[..totals.span];
-        let (share, kind) = match Share::if_dominant(&self.held, counted, self.weight, self.dominant.into()) {
-            Some(share) => (share, self.dominant.into()),
-            None => Share::dominant(&self.held, counted, self.weight),
-        };
+        let (seat, _, kind) = self.seat_for(slot, &self.held[..totals.span], totals);
         self.dominant = kind as u8;
+        seat
+    }
+
+    /// Also gives the share as a float, and the dominant kind.
+    #[inline(always)]
+    fn seat_for(&self, slot: Slot, held: &[i64], totals: &Totals) -> (Seat, f64, usize) {
+        let (share, kind) = Share::dominant_near(held, &totals.amounts, self.weight, self.dominant.into());
         let estimate = share.amount as i64 as f64 * (totals.inverses[kind] * self.inverse_weight);
         let entry = Entry::new(estimate, self.rank as usize);
-        Seat { entry, share, charges: self.charges, node: slot, owner: self.owner }
+        (Seat { entry, share, charges: self.charges, node: slot, owner: self.owner }, estimate, kind)
     }
 }
