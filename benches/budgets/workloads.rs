@@ -23,6 +23,11 @@ pub const ALL: &[(&str, Shape)] = &[
     }),
     ("large", |script| script.tenants(6_000, |_| "*".into()).machines(50_000, "").busy(2)),
     ("heartbeats", heartbeats),
+    ("requests", requests),
+    ("constrained", constrained),
+    ("backlog", backlog),
+    ("packing", |script| packing(script, false)),
+    ("packing-models", |script| packing(script, true)),
     ("wide", wide),
     ("reserved", reserved),
     ("picky-roles", |script| script.tenants(200, |i| format!("r{i}")).declines(1_000, 200)),
@@ -121,6 +126,12 @@ impl Script {
         self.repeat(rounds, |script| script.say("offer\ndecline all refuse=31536000".into()));
     }
 
+    /// A request for tasks of a random size.
+    fn request(&mut self, framework: usize, keys: &str) {
+        let (cpus, mem) = (f64::from(self.pick(&[1, 2, 4, 8, 16])) / 4.0, self.random.u32(1..=32) * 256);
+        self.say(format!("request f{framework} {} cpus:{cpus};mem:{mem} {keys}", self.roles[framework]));
+    }
+
     fn trickle(&mut self, leases: usize, rounds: usize) {
         for lease in &self.shuffled(leases)[..rounds] {
             self.say(format!("release {lease}\noffer\naccept all"));
@@ -152,6 +163,63 @@ fn heartbeats(script: &mut Script) {
         }
         ending.iter().for_each(|lease| script.say(format!("release {lease}")));
         script.say("offer\naccept all cpus:16;mem:65536\ntick 1".into());
+    }
+}
+
+fn team(i: usize) -> String {
+    format!("org{}/team{i}", i % 10)
+}
+
+fn requests(script: &mut Script) {
+    script.tenants(200, team).machines(10_000, "");
+    for i in 0..40_000 {
+        let (count, priority, ports) =
+            (script.random.u8(1..=9), script.random.u8(..3), script.random.u8(..3));
+        let fit = ["pack", "spread"][script.random.usize(..2)];
+        script.request(i % 200, &format!("count={count} priority={priority} ports={ports} fit={fit}"));
+    }
+    script.say("place\nrelease all".into());
+}
+
+fn constrained(script: &mut Script) {
+    script.tenants(100, team);
+    for agent in 0..10_000 {
+        let os = ["debian", "rhel"][script.random.usize(..2)];
+        script.machine(agent, &format!(" attrs=rack:r{};os:{os}", agent / 40));
+    }
+    for i in 0..100 {
+        script.request(i, "count=500 tags=db priority=1 where=and(notin,node,db:cardinality,rack,db,0,3)");
+        script.request(i, "count=500 tags=cache where=and(in,node,db:notin,node,cache)");
+        script.request(i, "count=500 tags=web match=os:debian where=notin,node,web");
+    }
+    script.say("place".into());
+}
+
+fn backlog(script: &mut Script) {
+    script.tenants(200, team).occupied(10_000, "cpus:4;mem:8192", "cpus:4;mem:8192");
+    (0..100_000).for_each(|i| script.request(i % 200, ""));
+    for lease in &script.shuffled(10_000)[..5_000] {
+        script.say(format!("release {lease}\nplace\ntick 0.1"));
+    }
+}
+
+/// Pods that ask for about 130% of the GPUs, one pass each. With `models`, a third name a model.
+fn packing(script: &mut Script, models: bool) {
+    const MACHINES: [&str; 3] =
+        ["cpus:96;mem:393216;gpus:8", "cpus:104;mem:524288;gpus:2", "cpus:64;mem:262144;gpus:4"];
+    script.tenants(1, |_| "*".into());
+    (0..1_200).for_each(|agent| {
+        script.say(format!("agent add a{agent} {} attrs=model:m{}", MACHINES[agent % 3], agent % 3))
+    });
+    for _ in 0..11_000 {
+        let (cpus, gpus) =
+            (script.pick(&[3, 8, 12, 16]), f64::from(script.pick(&[0, 32, 47, 81, 100, 100, 100])) / 100.0);
+        let model = script.random.u8(..9);
+        let model = if models && model < 3 { format!(" match=model:m{model}") } else { String::new() };
+        script.say(format!(
+            "request f0 * cpus:{cpus};mem:{};gpus:{gpus} fit=pack unplaced=reject{model}\nplace",
+            cpus * 4096
+        ));
     }
 }
 

@@ -31,7 +31,9 @@ impl<const N: usize> Engine<N> {
             subscriptions.for_each(|&subscription| self.offers.drop_filters(subscription));
         }
         self.cluster.frameworks.table[framework].active = active;
-        self.requests.iter_mut().for_each(|requests| requests.review_framework(false));
+        self.requests
+            .iter_mut()
+            .for_each(|requests| requests.review_activity(&self.cluster.frameworks.table[framework]));
         self.offers.review_framework(&mut self.cluster, framework);
         Ok(events)
     }

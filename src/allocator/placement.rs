@@ -142,7 +142,7 @@ impl<const N: usize> Engine<N> {
         let leases = self.cluster.ledger.oldest_first::<LeaseId>(self.holdings_of(slot));
         ensure!(leases.is_empty(), Conflict, "a framework's tags cannot change while it has leases");
         self.cluster.frameworks.table[slot].tags = tags.to_vec();
-        self.requests.iter_mut().for_each(|requests| requests.review_framework(true));
+        self.requests.iter_mut().for_each(|requests| requests.review_labels());
         Ok(())
     }
 
@@ -160,7 +160,7 @@ impl<const N: usize> Engine<N> {
             Some(constraint) => registered.insert(tag.to_owned(), constraint.clone()),
             None => registered.remove(tag),
         };
-        self.requests.iter_mut().for_each(|requests| requests.review_framework(true));
+        self.requests.iter_mut().for_each(|requests| requests.review_labels());
         Ok(())
     }
 

@@ -55,13 +55,13 @@ pub(crate) struct DemandOrder<const N: usize> {
 
 impl<const N: usize> DemandOrder<N> {
     /// Orders distinct leaves of a settled forest.
-    pub fn start(&mut self, forest: &Forest, leaves: impl Iterator<Item = Slot> + Clone, in_play: u64) {
+    pub fn start(&mut self, forest: &Forest, leaves: &[Slot], in_play: u64) {
         if self.epoch != forest.epoch() || self.changes > CHANGES {
             self.clear(forest);
         }
         (self.round, self.in_play) = (self.round + 1, in_play);
         let known = self.inner.len();
-        for leaf in leaves.clone() {
+        for &leaf in leaves {
             let member = &mut self.members[leaf as usize];
             member.round = self.round;
             let changes = member.held.iter().zip(forest.held(leaf)).map(|(then, now)| (then ^ now) as u64);
@@ -72,12 +72,14 @@ impl<const N: usize> DemandOrder<N> {
                 self.enter(forest, leaf);
             }
         }
-        while let Some(leaf) = self.leaves.pop() {
-            if self.members[leaf as usize].round != self.round {
-                self.leave(forest, leaf);
+        if self.leaves != leaves {
+            while let Some(leaf) = self.leaves.pop() {
+                if self.members[leaf as usize].round != self.round {
+                    self.leave(forest, leaf);
+                }
             }
+            self.leaves.extend(leaves);
         }
-        self.leaves.extend(leaves);
         if self.inner.len() > known {
             self.inner.sort_by_key(|&node| std::cmp::Reverse(forest.depth(node)));
         }

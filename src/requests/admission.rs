@@ -148,6 +148,9 @@ impl<const N: usize> Requests<N> {
             let shape = book.shapes.acquire(shape, !request.gang || index + 1 == sizes, &mut book.tags);
             book.queue.requests[slot].portions.push(Portion { shape, left });
         }
+        let line = book.queue.line(subscription);
+        (line.role, line.is_active) =
+            (cluster.frameworks.subscriptions[subscription].role, cluster.framework_of(subscription).active);
         book.queue.join(slot);
         match request.unplaced {
             Unplaced::Wait => book.ripening.push(now.saturating_add(book.patience), id, &book.queue.requests),

@@ -23,7 +23,7 @@ pub use explanation::{Explanation, Obstacle, RuledOut};
 pub use leases::LeaseStanding;
 pub use request::{Fit, Grant, Placement, Reason, Rejection, Request, Terms, Unplaced};
 
-use crate::cluster::{Cluster, Ledger};
+use crate::cluster::{Cluster, Framework, Ledger};
 use crate::store::{Deadlines, Id, Slot};
 use crate::{AgentId, RequestId};
 
@@ -126,10 +126,18 @@ impl<const N: usize> Requests<N> {
         self.book.sites.stale.insert(agent);
     }
 
-    /// Takes note of a framework's activation, or with `reshape`, of a change to its registered constraints.
-    pub fn review_framework(&mut self, reshape: bool) {
+    /// Takes note that a framework has been activated or deactivated.
+    pub fn review_activity(&mut self, framework: &Framework) {
+        framework
+            .subscriptions
+            .values()
+            .for_each(|&subscription| self.book.queue.line(subscription).is_active = framework.active);
         self.book.news = true;
-        self.book.reshape |= reshape;
+    }
+
+    /// Takes note of a change to a framework's tags or registered constraints.
+    pub fn review_labels(&mut self) {
+        (self.book.news, self.book.reshape) = (true, true);
     }
 
     pub fn find(&self, request: RequestId) -> crate::Result<Slot> {

@@ -15,12 +15,15 @@ pub(super) struct Round<const N: usize> {
     pub order: DemandOrder<N>,
     /// By role.
     pub rivals: Vec<Rivals>,
-    roles: Vec<Slot>,
+    leaves: Vec<Slot>,
+    number: u64,
 }
 
 /// The subscriptions that take part within one role.
 #[derive(Default)]
 pub(super) struct Rivals {
+    /// The last round that the role took part in.
+    round: u64,
     /// Those that have yet to be put in order, which waits until the role's turn comes.
     pub unordered: Vec<Slot>,
     /// Each has at least the priority of its next placeable request.
@@ -38,31 +41,28 @@ impl<const N: usize> Round<N> {
         only_owed: bool,
         wanted: impl Fn(&Line) -> bool,
     ) {
-        for role in self.roles.drain(..) {
-            let rivals = &mut self.rivals[role as usize];
-            rivals.unordered.clear();
-            rivals.ordered.clear();
-        }
         let tree = &cluster.roles.tree;
         self.rivals.resize_with(tree.ids().slots() as usize, Rivals::default);
+        self.leaves.clear();
+        self.number += 1;
+        let (lines, roles) = (&mut queue.lines[..], &mut self.rivals[..]);
         queue.asking.for_each(|subscription| {
-            let (line, role) = (
-                &mut queue.lines[subscription as usize],
-                cluster.frameworks.subscriptions[subscription].role,
-            );
+            let line = &mut lines[subscription as usize];
             if wanted(line)
-                && line.may_be_served(cluster, subscription)
-                && !(only_owed && cluster.claim(role).is_empty())
+                && line.may_be_served(cluster)
+                && !(only_owed && cluster.claim(line.role).is_empty())
             {
                 line.rewind();
-                let rivals = &mut self.rivals[role as usize].unordered;
-                if rivals.is_empty() {
-                    self.roles.push(role);
+                let rivals = &mut roles[line.role as usize];
+                if std::mem::replace(&mut rivals.round, self.number) != self.number {
+                    rivals.unordered.clear();
+                    rivals.ordered.clear();
+                    self.leaves.push(tree.leaf(line.role));
                 }
-                rivals.push(subscription);
+                rivals.unordered.push(subscription);
             }
         });
-        self.order.start(&tree.forest, self.roles.iter().map(|&role| tree.leaf(role)), in_play);
+        self.order.start(&tree.forest, &self.leaves, in_play);
     }
 }
 

@@ -80,7 +80,7 @@ impl<const N: usize> Pass<'_, N> {
             self.requests.round.order.first().filter(|_| self.requests.book.shapes.any_live())
         {
             let Requests { book, round, .. } = &*self.requests;
-            if self.is_spent() || (round.order.is_nested() && book.shapes.kinds_in_play() != in_play) {
+            if self.is_spent() || (round.order.is_nested() && book.shapes.kinds_in_play::<N>() != in_play) {
                 return false;
             }
             let outcome = self.serve_role(role);
@@ -96,7 +96,7 @@ impl<const N: usize> Pass<'_, N> {
     /// Orders the roles that may have something placeable. Returns the kinds that the order counts.
     fn line_up(&mut self) -> u64 {
         let (Requests { book, round, .. }, cluster) = (&mut *self.requests, &*self.cluster);
-        let (in_play, shapes) = (book.shapes.kinds_in_play(), &mut book.shapes);
+        let (in_play, shapes) = (book.shapes.kinds_in_play::<N>(), &mut book.shapes);
         shapes.deferred.clear();
         round.line_up(cluster, &mut book.queue, in_play, self.for_guarantees, |line| {
             line.shapes.meets(&shapes.live, None)

@@ -96,6 +96,9 @@ pub(super) struct Line {
     /// The head at `reached`, which spares a request of many units a search for each.
     current: Option<Ticket>,
     pub shapes: SparseBits,
+    /// Copies that spare a round a look at the subscription and its framework.
+    pub role: Slot,
+    pub is_active: bool,
     pub patients: u32,
     /// An allowance that is known to be too small for everything here.
     pub too_little: Option<Box<Scalars>>,
@@ -134,12 +137,12 @@ impl Line {
     }
 
     /// Whether its framework is active, and quota is not known to rule all of it out.
-    #[inline]
-    pub fn may_be_served<const N: usize>(&self, cluster: &Cluster<N>, subscription: Slot) -> bool {
-        let most = || cluster.most_unreserved(cluster.frameworks.subscriptions[subscription].role);
-        let is_bound = cluster.roles.has_quotas()
-            && self.too_little.as_ref().is_some_and(|little| little.contains(&most()));
-        !is_bound && cluster.framework_of(subscription).active
+    #[inline(always)]
+    pub fn may_be_served<const N: usize>(&self, cluster: &Cluster<N>) -> bool {
+        let is_enough = |little: &Scalars| {
+            !(cluster.roles.has_quotas() && little.contains(&cluster.most_unreserved(self.role)))
+        };
+        self.is_active && self.too_little.as_deref().is_none_or(is_enough)
     }
 
     pub fn requests(&self) -> impl Iterator<Item = Slot> {

@@ -48,8 +48,9 @@ pub(super) struct Facts {
     pub is_scalar: bool,
     /// Whether its label's counts are being watched for it.
     awaits: bool,
+    is_live: bool,
     /// The kinds in `size`, one bit each.
-    kinds: u64,
+    kinds: u16,
     pub size: Scalars,
 }
 
@@ -58,7 +59,7 @@ impl Facts {
         let is_plain = owner.is_none() && label.is_none() && conditions.is_none() && gang.is_none();
         let is_scalar = is_plain && unit.size.is_scalar() && unit.more_ports() == 0;
         let kinds = unit.size.scalars.iter().map(|(kind, _)| 1 << kind.index()).sum();
-        Self { cursor: 0, is_plain, is_scalar, awaits: false, kinds, size: unit.size.scalars }
+        Self { cursor: 0, is_plain, is_scalar, awaits: false, is_live: false, kinds, size: unit.size.scalars }
     }
 }
 
@@ -79,7 +80,6 @@ pub(super) struct Shapes {
     live_count: usize,
     /// How many live shapes need each kind.
     needing: [u32; KINDS],
-    in_play: u64,
     remembered: Vec<Slot>,
 }
 
@@ -108,14 +108,14 @@ impl Shapes {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unblock(&mut self, slot: Slot, tags: &mut Tags) {
         self.blocked.remove(slot);
         self.set_live(slot, true);
         self.set_awaiting(slot, false, tags);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn block(&mut self, slot: Slot, tags: &mut Tags) {
         self.blocked.insert(slot);
         self.set_live(slot, false);
@@ -132,17 +132,19 @@ impl Shapes {
 
     #[inline(always)]
     fn set_live(&mut self, slot: Slot, live: bool) {
-        self.revived.remove(slot);
-        if live != self.live.contains(slot) {
+        if !live {
+            self.revived.remove(slot);
+        }
+        let facts = &mut self.table[slot];
+        if std::mem::replace(&mut facts.is_live, live) != live {
             if live {
                 self.live.insert(slot)
             } else {
                 self.live.remove(slot)
             }
             self.live_count = if live { self.live_count + 1 } else { self.live_count - 1 };
-            for kind in ones(self.table[slot].kinds) {
+            for kind in ones(facts.kinds.into()) {
                 self.needing[kind] = if live { self.needing[kind] + 1 } else { self.needing[kind] - 1 };
-                self.in_play = self.in_play & !(1 << kind) | u64::from(self.needing[kind] > 0) << kind;
             }
         }
     }
@@ -152,15 +154,15 @@ impl Shapes {
     }
 
     /// The kinds that a shape that may fit somewhere needs, one bit each. The others are exhausted.
-    pub fn kinds_in_play(&self) -> u64 {
-        self.in_play
+    pub fn kinds_in_play<const N: usize>(&self) -> u64 {
+        (0..N).fold(0, |kinds, kind| kinds | u64::from(self.needing[kind] > 0) << kind)
     }
 
     /// The kinds that blocked shapes need, unless there are no such shapes. Hopeless ones do not count.
     pub fn kinds_blocked(&self) -> Option<u64> {
         self.blocked
             .without(&self.hopeless)
-            .map(|slot| self.table[slot].kinds)
+            .map(|slot| self.table[slot].kinds.into())
             .reduce(|kinds, more| kinds | more)
     }
 

@@ -282,7 +282,7 @@ impl<const N: usize> Stored<N> {
     #[inline(always)]
     pub(crate) fn assign(&mut self, source: &Resources<impl Width + ?Sized>) {
         self.scalars = source.scalars.resized();
-        self.assign_pools(source);
+        self.assign_others(source);
     }
 
     /// Like [`assign`](Self::assign), for a copy that another thread reads. The later kinds are seldom in use,
@@ -296,11 +296,11 @@ impl<const N: usize> Stored<N> {
             }
             _ => self.scalars = source.scalars.resized(),
         }
-        self.assign_pools(source);
+        self.assign_others(source);
     }
 
     #[inline(always)]
-    fn assign_pools(&mut self, source: &Resources<impl Width + ?Sized>) {
+    fn assign_others(&mut self, source: &Resources<impl Width + ?Sized>) {
         self.ranges.clone_from(&source.ranges);
         if !(self.others.is_empty() && source.others.is_empty()) {
             self.others.assign(source.others.as_slice().iter().cloned());
