@@ -233,8 +233,15 @@ impl Book {
         self.news = true;
     }
 
+    #[inline]
+    pub(super) fn reshape_if_due<const N: usize>(&mut self, cluster: &Cluster<N>) {
+        if self.reshape || self.sites.owners_changed {
+            self.reshape(cluster);
+        }
+    }
+
     /// Gives the waiting requests the shapes that today's reservations and registered constraints call for.
-    pub(super) fn reshape<const N: usize>(&mut self, cluster: &Cluster<N>) {
+    fn reshape<const N: usize>(&mut self, cluster: &Cluster<N>) {
         (self.reshape, self.sites.owners_changed) = (false, false);
         for id in Vec::from_iter(self.queue.requests.ids::<RequestId>()) {
             let request = crate::store::Id::slot(id);
@@ -253,7 +260,14 @@ impl Book {
             }
             let shapes = |portions: &[Portion]| Vec::from_iter(portions.iter().map(|portion| portion.shape));
             if shapes(&portions) != shapes(&self.queue.requests[request].portions) {
-                self.amend(request, |book| book.queue.requests[request].portions = portions);
+                // The request asks for the same as before, so it keeps what has been held for it.
+                if let Some(hold) = self.holding.hold.as_mut().filter(|hold| hold.ticket.request == request) {
+                    hold.ticket.shape = portions[hold.ticket.place.portion()].shape;
+                }
+                self.queue.leave(request);
+                self.queue.requests[request].portions = portions;
+                self.queue.join(request);
+                self.news = true;
             }
         }
     }

@@ -72,9 +72,7 @@ pub struct Explanation {
 
 impl<const N: usize> Requests<N> {
     pub fn explain(&mut self, cluster: &Cluster<N>, request: Slot, catalogue: &Catalogue) -> Explanation {
-        if self.book.reshape || self.book.sites.owners_changed {
-            self.book.reshape(cluster);
-        }
+        self.book.reshape_if_due(cluster);
         let (book, waiting) = (&self.book, &self.book.queue.requests[request]);
         let shape = waiting.tickets(request).next().map_or(0, |ticket| ticket.shape);
         let judge = book.judge(cluster, shape, Asker::ANYONE);

@@ -84,9 +84,7 @@ impl<const N: usize> Requests<N> {
     /// Catches up with everything that has changed, so that each queued shape is either live or blocked.
     pub(super) fn refresh(&mut self, cluster: &Cluster<N>) {
         let book = &mut self.book;
-        if book.reshape || book.sites.owners_changed {
-            book.reshape(cluster);
-        }
+        book.reshape_if_due(cluster);
         while let Some(agent) = book.sites.stale.pop() {
             self.capacity.refresh(agent, &cluster.ledger, &mut book.sites);
         }

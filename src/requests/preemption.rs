@@ -3,14 +3,16 @@
 //! The plan is found by lifting leases off the real books and trying the request there, so that quota,
 //! constraints and reservations count exactly as in a pass. Everything is put back.
 
+use std::mem::take;
+
 use super::Requests;
 use super::judge::Asker;
 use super::placer::Heed;
-use crate::LeaseId;
 use crate::cluster::{Cluster, Holding};
 use crate::drf::Share;
 use crate::resources::Vector;
 use crate::store::{BitSet, Id, Slot};
+use crate::{AgentId, LeaseId};
 
 /// The agent that needs the fewest victims is chosen from the first so many that could be cleared.
 const SAMPLE: usize = 32;
@@ -52,10 +54,7 @@ impl<const N: usize> Requests<N> {
     /// The leases to end, oldest first. None are needed if the request can be placed as things are.
     pub fn plan_preemption(&mut self, cluster: &mut Cluster<N>, request: Slot) -> Option<Vec<LeaseId>> {
         cluster.settle();
-        self.refresh(cluster);
-        self.forget_freed();
-        // A pass must still follow up on the agents that were freed.
-        self.book.news = true;
+        self.book.reshape_if_due(cluster);
         let wanted = self.book.queue.requests[request].left() as usize;
         if !cluster.ledger.totals.whole.contains(&self.book.demand(request))
             || cluster.ledger.check_room(2 * wanted).is_err()
@@ -64,7 +63,11 @@ impl<const N: usize> Requests<N> {
         }
         let (rules, mut lifted, loosenings) =
             (self.rules(cluster, request), Lifted::default(), cluster.roles.loosenings);
-        // Trying units out moves the scans on, which would change where the next pass puts things.
+        // Trying units out moves the scans and the packer on, which would change where the next pass puts things.
+        let (capacity, revived) = (take(&mut self.capacity), take(&mut self.book.shapes.revived));
+        for agent in cluster.ledger.agents.ids::<AgentId>() {
+            self.capacity.refresh(agent.slot(), &cluster.ledger, &mut self.book.sites);
+        }
         let shapes = self.book.queue.requests[request].portions.iter().filter(|portion| portion.left > 0);
         let cursors = Vec::from_iter(
             shapes.map(|portion| (portion.shape, self.book.shapes.table[portion.shape].cursor)),
@@ -76,6 +79,7 @@ impl<const N: usize> Requests<N> {
             planner.cluster.ledger.oldest_first(planner.lifted.leases.iter().copied())
         });
         planner.restore(0);
+        (self.capacity, self.book.shapes.revived) = (capacity, revived);
         (cluster.roles.loosenings, self.book.cursor) = (loosenings, cursor);
         cursors.into_iter().for_each(|(shape, cursor)| self.book.shapes.table[shape].cursor = cursor);
         victims

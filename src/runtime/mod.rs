@@ -19,7 +19,10 @@
 //! while queue.wait(Duration::from_secs(60))? {
 //!     match queue.pop()? {
 //!         Some(Notice::Offer(offer)) => handle.accept(offer.id, &task, None)?,
-//!         Some(Notice::Lease { lease, .. }) => break handle.release(lease)?,
+//!         Some(Notice::Lease { lease, .. }) => {
+//!             handle.release(lease)?;
+//!             break;
+//!         }
 //!         _ => {}
 //!     }
 //! }
