@@ -4,6 +4,7 @@
 //! work; Fairlot keeps the books and makes the decisions.
 //!
 //! - [`Allocator`] serves frameworks with offers, by dominant-resource fairness, quota and reservations.
+//!   It also places each [`Request`], by priority and under [`constraints`].
 //! - [`runtime`] puts it behind lock-free queues, for a host with many threads.
 //! - [`resources`] and [`drf`] are kernels that work without an allocator.
 //! - [`script`] drives an allocator from text.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use crate::bag::Bag;
 use crate::bag::Name;
 use crate::standing::{Verdict, ensure, same};
 use crate::state::{Reference, Request, parent};
@@ -75,9 +76,18 @@ impl Reference {
 
     /// Books the unit that `grants` begin with, and returns the rest of them.
     fn follow_unit<'a>(&mut self, number: u64, grants: Lines<'a>) -> Result<Lines<'a>, String> {
-        let (request, sums) = (self.requests[&number].clone(), Sums::of(self));
+        let (request, mut sums) = (self.requests[&number].clone(), Sums::of(self));
         let named = grants.first().ok_or("a gang is granted in part")?[3];
         let (&agent, _) = self.agents.get_key_value(named).ok_or("the agent is unknown")?;
+        let with_ports = grants.iter().take(2).find(|words| words[4].contains("ports"));
+        if let Some(words) = with_ports.filter(|_| self.config.has_holds && request.ports > 0) {
+            // The lowest ports may be held for another request, so any free ones will do.
+            let free = sums.available.get_mut(agent).ok_or("the agent is unknown")?;
+            let mut others = free.minus(&Bag::parse(words[4].to_owned().leak()));
+            others.scalars.clear();
+            others.units.retain(|pool, _| pool.0 == "ports");
+            *free = free.minus(&others);
+        }
         let mut expected = Vec::new();
         for (index, size) in request.units.iter().enumerate() {
             let leases = match self.cut(&sums, &request, size, agent) {

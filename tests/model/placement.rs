@@ -75,6 +75,7 @@ fn quota_binds_requests() {
 #[test]
 fn blocked_requests_wake_when_they_fit() {
     explore(&Profile {
+        seeds: 3 * FLAT.seeds,
         favours: &[Agent, Agent, Agent, Update, Framework, Framework, Reserve, Reserve, Decline, Quota],
         covers: &[
             "granted after release",
