@@ -30,6 +30,7 @@ fn accept_against(race: Race, rival: fn(&Runtime, &Offer)) -> (Status, Vec<&'sta
         Notice::Lease { .. } => "lease",
         Notice::Event(Event::Rescinded { .. }) => "rescinded",
         Notice::Event(Event::Lost { .. }) => "lost",
+        other => panic!("{other:?} comes with no request made"),
     };
     queue.poll(usize::MAX, |notice| told.push(name(notice))).unwrap();
     (accepted, told)
