@@ -248,3 +248,13 @@ fn an_outlet_that_ends_leaves_its_backlog() {
         batches.len()
     });
 }
+
+#[test]
+fn an_outlet_that_ends_publishes_its_last_batch() {
+    // What the racing poll got, and what the next one did.
+    at_least(4).check(&[(Ok(vec![]), Ok(vec![0])), (Ok(vec![0]), Err(Closed))], |race| {
+        let (mut sender, queue) = opened(2);
+        sender.push(0..1);
+        (race.run(|| poll(&queue), || sender.outlets.remove(framework())).0, poll(&queue))
+    });
+}
