@@ -124,7 +124,7 @@ impl<const N: usize> Requests<N> {
         let id = book.queue.requests.issue(slot);
         if book.sites.ports.is_none() && ports.is_some() {
             book.sites.ports = ports;
-            (0..book.sites.sites.len() as Slot).for_each(|agent| book.sites.stale.insert(agent));
+            book.sites.mark_all_stale();
         }
         let (conditions, sizes) = (request.conditions(subscription), split.len().max(1));
         for index in 0..sizes {
@@ -227,6 +227,11 @@ impl Book {
 
     fn amend(&mut self, request: Slot, change: impl FnOnce(&mut Self)) {
         self.drop_hold_of(request);
+        self.requeue(request, change);
+    }
+
+    /// Takes a request out of its line for a change that may move it.
+    fn requeue(&mut self, request: Slot, change: impl FnOnce(&mut Self)) {
         self.queue.leave(request);
         change(self);
         self.queue.join(request);
@@ -264,10 +269,7 @@ impl Book {
                 if let Some(hold) = self.holding.hold.as_mut().filter(|hold| hold.ticket.request == request) {
                     hold.ticket.shape = portions[hold.ticket.place.portion()].shape;
                 }
-                self.queue.leave(request);
-                self.queue.requests[request].portions = portions;
-                self.queue.join(request);
-                self.news = true;
+                self.requeue(request, |book| book.queue.requests[request].portions = portions);
             }
         }
     }

@@ -107,7 +107,7 @@ impl<const N: usize> Requests<N> {
 
         let named = judge.shape.conditions.as_ref().and_then(|conditions| conditions.agent.clone());
         let absent_agent = named.filter(|name| cluster.ledger.agent_named(name).is_none());
-        let mut demand = if waiting.gang { book.demand(request) } else { judge.shape.unit.size.scalars };
+        let mut demand = book.next_demand(request, judge.shape);
         if let Some(executor) = unavoidable_executor(&judge) {
             demand.combine(&executor.size.scalars, i64::saturating_add);
         }
@@ -123,7 +123,7 @@ impl<const N: usize> Requests<N> {
             left: waiting.left(),
             gang: waiting.gang,
             framework_active: cluster.framework_of(waiting.subscription).active,
-            holds: book.holding.hold.as_ref().is_some_and(|hold| hold.ticket.request == request),
+            holds: book.holds_for(request),
             absent_agent,
             obstacle: obstacle.map(|found| Obstacle {
                 role: cluster.roles.tree[found.role].role.clone(),

@@ -126,8 +126,13 @@ impl Book {
     }
 
     #[inline]
+    pub(super) fn holds_for(&self, request: Slot) -> bool {
+        self.holding.hold.as_ref().is_some_and(|hold| hold.ticket.request == request)
+    }
+
+    #[inline]
     pub(super) fn drop_hold_of(&mut self, request: Slot) {
-        if self.holding.hold.as_ref().is_some_and(|hold| hold.ticket.request == request) {
+        if self.holds_for(request) {
             self.take_hold();
         }
     }
@@ -192,7 +197,7 @@ impl Book {
     ) -> bool {
         let (waiting, shape) = (&self.queue.requests[request], self.shapes.table.key(shape));
         let role = cluster.frameworks.subscriptions[waiting.subscription].role;
-        let demand = if waiting.gang { self.demand(request) } else { shape.unit.size.scalars };
+        let demand = self.next_demand(request, shape);
         !cluster.roles.has_quotas() || cluster.most_ever(role, shape.owner.as_ref()).contains(&demand)
     }
 

@@ -91,7 +91,7 @@ impl<const N: usize> Requests<N> {
 
     /// What packing has learnt of the demand starts again from the requests to come.
     pub fn widen<const M: usize>(mut self) -> Requests<M> {
-        (0..self.book.sites.sites.len() as Slot).for_each(|agent| self.book.sites.stale.insert(agent));
+        self.book.sites.mark_all_stale();
         Requests::around(self.book)
     }
 

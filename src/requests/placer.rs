@@ -326,6 +326,11 @@ impl Book {
         portions.map(|portion| (self.shapes.table.key(portion.shape), portion.left))
     }
 
+    /// The scalars that must be found at once: a whole gang, or else one unit of `shape`.
+    pub(super) fn next_demand(&self, request: Slot, shape: &Shape) -> crate::Scalars {
+        if self.queue.requests[request].gang { self.demand(request) } else { shape.unit.size.scalars }
+    }
+
     /// The scalars of all the units that a request still wants, as far as they can be counted.
     pub(super) fn demand(&self, request: Slot) -> crate::Scalars {
         self.shapes_of(request).fold(Default::default(), |mut sum: crate::Scalars, (shape, left)| {

@@ -74,6 +74,10 @@ impl Sites {
         std::iter::successors(Some(role.clone()), Role::parent).find(|role| self.owners.contains_key(role))
     }
 
+    pub fn mark_all_stale(&mut self) {
+        (0..self.sites.len() as Slot).for_each(|agent| self.stale.insert(agent));
+    }
+
     #[inline]
     pub fn free_up(&mut self, agent: Slot) {
         self.stale.insert(agent);
