@@ -9,8 +9,8 @@ use std::{ptr, slice};
 use super::args::{check_array, check_pointer};
 use super::constants::FAIRLOT_MAX_CAPACITY;
 use super::guard::{fairlot_error, fairlot_status, guard};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{ensure, error};
+use crate::{Error, Result};
 
 /// A place for one value.
 pub(super) struct Out<T>(*mut T);
@@ -70,8 +70,7 @@ impl<T: Copy> Buffer<T> {
     #[inline(always)]
     pub fn check_apart<const N: usize>(&self, others: [Extent; N], name: &str) -> Result<()> {
         let own = Extent::of(ptr::slice_from_raw_parts(self.start, self.capacity));
-        ensure!(!others.iter().any(|other| own.overlaps(other)), Invalid, "`{name}` overlaps another array");
-        Ok(())
+        if others.iter().any(|other| own.overlaps(other)) { Err(overlap(name)) } else { Ok(()) }
     }
 
     /// Lends the array to a kernel. Refuses if it overlaps one of `others`, which must be all the arrays
@@ -83,6 +82,12 @@ impl<T: Copy> Buffer<T> {
         // uninitialised, but the kernels only write to it, and `T` has no invalid values.
         Ok(unsafe { slice::from_raw_parts_mut(self.start, self.capacity) })
     }
+}
+
+#[cold]
+#[inline(never)]
+fn overlap(name: &str) -> Error {
+    error!(Invalid, "`{name}` overlaps another array")
 }
 
 /// The addresses that an array covers.
@@ -98,9 +103,10 @@ impl Extent {
         Self { start: array.addr(), end: array.addr().wrapping_add(array.len() * size_of::<T>()) }
     }
 
+    /// An empty array overlaps nothing, since `check_array` puts it below every real address.
     #[inline]
     fn overlaps(&self, other: &Self) -> bool {
-        self.start.max(other.start) < self.end.min(other.end)
+        self.start < other.end && other.start < self.end
     }
 }
 

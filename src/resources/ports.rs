@@ -67,20 +67,25 @@ pub fn take_ports(
     taken: &mut [TaggedRange],
     left: &mut [TaggedRange],
 ) -> Result<PortCounts> {
-    in_order(ranges, exact, |ranges, exact| {
-        let mut homes = [0; HOMES];
-        find_homes(ranges, exact, &mut homes)
-            .map_err(|port| error!(Insufficient, "the port {port} is in none of the ranges"))?;
-        let end = end_of_lowest(ranges, exact, more).ok_or_else(move || {
-            let spare =
-                ranges.iter().map(|range| range.end() - range.start()).sum::<u64>() - exact.len() as u64;
-            error!(Insufficient, "too few ports: {more} more wanted, {spare} to spare")
-        })?;
-        if taken.len() < exact.len() + more.min(ranges.len()) || left.len() < exact.len() + ranges.len() {
-            check_room(split(ranges, exact, &homes, end, &mut [], &mut []), taken.len(), left.len())?;
-        }
-        Ok(split(ranges, exact, &homes, end, taken, left))
-    })
+    in_order(
+        ranges,
+        exact,
+        #[inline(always)]
+        move |ranges, exact| {
+            let mut homes = [0; HOMES];
+            find_homes(ranges, exact, &mut homes)
+                .map_err(|port| error!(Insufficient, "the port {port} is in none of the ranges"))?;
+            let end = end_of_lowest(ranges, exact, more).ok_or_else(move || {
+                let spare =
+                    ranges.iter().map(|range| range.end() - range.start()).sum::<u64>() - exact.len() as u64;
+                error!(Insufficient, "too few ports: {more} more wanted, {spare} to spare")
+            })?;
+            if taken.len() < exact.len() + more.min(ranges.len()) || left.len() < exact.len() + ranges.len() {
+                check_room(split(ranges, exact, &homes, end, &mut [], &mut []), taken.len(), left.len())?;
+            }
+            Ok(split(ranges, exact, &homes, end, taken, left))
+        },
+    )
 }
 
 impl Resources {
@@ -136,19 +141,23 @@ fn in_order<T>(
     exact: &[u32],
     work: impl FnOnce(&[TaggedRange], &[u32]) -> Result<T>,
 ) -> Result<T> {
-    let (mut range_copy, mut exact_copy);
-    let (mut ranges, mut exact) = (ranges, exact);
-    if !ascend(ranges) {
-        range_copy = SmallVec::<[_; 32]>::new();
-        range_copy.extend_from_slice(ranges);
-        ranges = sort_ranges(&mut range_copy)?;
+    #[cold]
+    #[inline(never)]
+    fn sorted<T>(
+        ranges: &[TaggedRange],
+        exact: &[u32],
+        work: impl FnOnce(&[TaggedRange], &[u32]) -> Result<T>,
+    ) -> Result<T> {
+        let (mut ranges, mut exact) =
+            (SmallVec::<[_; 32]>::from_slice(ranges), SmallVec::<[_; 32]>::from_slice(exact));
+        work(sort_ranges(&mut ranges)?, sort_ports(&mut exact)?)
     }
-    if !exact.is_sorted_by(|a, b| a < b) {
-        exact_copy = SmallVec::<[_; 32]>::new();
-        exact_copy.extend_from_slice(exact);
-        exact = sort_ports(&mut exact_copy)?;
+
+    if ascend(ranges) && exact.is_sorted_by(|a, b| a < b) {
+        work(ranges, exact)
+    } else {
+        sorted(ranges, exact, work)
     }
-    work(ranges, exact)
 }
 
 /// Whether each range runs forwards and ends before the next one starts.
@@ -159,7 +168,6 @@ fn ascend(ranges: &[TaggedRange]) -> bool {
     lowest.first <= lowest.last && ranges.iter().zip(&ranges[1..]).all(follows)
 }
 
-#[inline(never)]
 fn sort_ranges(ranges: &mut [TaggedRange]) -> Result<&[TaggedRange]> {
     ranges.iter().try_for_each(|range| Span::new(range.first, range.last).map(drop))?;
     ranges.sort_unstable_by_key(|range| range.first);
@@ -177,7 +185,6 @@ fn sort_ranges(ranges: &mut [TaggedRange]) -> Result<&[TaggedRange]> {
     Ok(ranges)
 }
 
-#[inline(never)]
 fn sort_ports(ports: &mut [u32]) -> Result<&[u32]> {
     ports.sort_unstable();
     for pair in ports.windows(2) {
