@@ -20,8 +20,6 @@ struct Member<const N: usize> {
     /// The last round in which it had demand, if it is a leaf.
     round: u64,
     is_in: bool,
-    /// Its dominant kind, which seldom changes.
-    dominant: usize,
     /// What it counts as holding, divided by its share.
     per_share: [f64; N],
 }
@@ -91,8 +89,7 @@ impl<const N: usize> DemandOrder<N> {
             self.members[node as usize].is_in = false;
             self.branches[node as usize + 1] = None;
         }
-        let absent =
-            Member { held: [0; N], charges: 0, round: 0, is_in: false, dominant: 0, per_share: [0.0; N] };
+        let absent = Member { held: [0; N], charges: 0, round: 0, is_in: false, per_share: [0.0; N] };
         self.members.resize(forest.slots() as usize, absent);
         self.branches.resize_with(forest.slots() as usize + 1, || None);
         (self.branches[0], self.epoch, self.changes) = (None, forest.epoch(), 0);
@@ -160,11 +157,10 @@ impl<const N: usize> DemandOrder<N> {
                 counted[kind] = amounts[kind] * (self.in_play >> kind & 1) as i64;
             }
         }
-        let (seat, estimate, dominant) =
-            forest.appraise(node, &counted, self.members[node as usize].dominant);
+        let (seat, estimate) = forest.appraise(node, &counted);
         self.withdraw(forest, node);
         let member = &mut self.members[node as usize];
-        (member.held, member.charges, member.dominant, member.is_in) = (held, seat.charges, dominant, true);
+        (member.held, member.charges, member.is_in) = (held, seat.charges, true);
         let parent = forest.parent(node);
         let Some(branch) = &mut self.branches[branch_of(parent)] else { return };
         if parent.is_some() {

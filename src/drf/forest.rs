@@ -9,7 +9,7 @@
 use std::mem;
 
 use super::group::{Group, Lanes, Routing};
-use super::share::{Share, Weight};
+use super::share::{Share, Weight, estimate_dominant, inverse};
 use super::tournament::{Entry, Seat};
 use crate::limits::KINDS;
 use crate::store::{BitSet, Slot, Table, ones};
@@ -31,7 +31,7 @@ enum Keying {
     Waived,
 }
 
-#[repr(C)] // Keeps the kinds that a cluster does not use out of the cache.
+#[repr(C, align(16))] // Keeps the kinds that a cluster does not use out of the cache.
 struct Node {
     weight: Weight,
     inverse_weight: f64,
@@ -42,12 +42,10 @@ struct Node {
     children: Option<Slot>,
     group: Slot,
     rank: u32,
+    keying: Keying,
+    depth: u8,
     charges: u64,
     parent: Option<Slot>,
-    keying: Keying,
-    /// The dominant kind when last seated, which seldom changes.
-    dominant: u8,
-    depth: u8,
     /// What the subtree holds.
     held: [i64; KINDS],
     /// The lanes that a leaf was put in, or that list any child.
@@ -102,7 +100,6 @@ impl Forest {
     pub fn add(&mut self, group: Slot, name: &str, owner: Slot) -> Slot {
         let node = self.nodes.insert(Node {
             rank: 0,
-            dominant: 0,
             depth: self.groups[group].parent.map_or(0, |parent| self.nodes[parent].depth + 1),
             held: [0; KINDS],
             charges: 0,
@@ -200,11 +197,7 @@ impl Forest {
     pub fn set_totals(&mut self, amounts: [i64; KINDS]) {
         if amounts != self.totals.amounts {
             let span = amounts.iter().rposition(|&total| total > 0).map_or(0, |last| last + 1);
-            self.totals = Totals {
-                amounts,
-                inverses: amounts.map(|total| if total > 0 { 1.0 / total as f64 } else { 0.0 }),
-                span,
-            };
+            self.totals = Totals { amounts, inverses: amounts.map(inverse), span };
             (self.totals_changed, self.any_unranked, self.epoch) = (true, true, self.epoch + 1);
         }
     }
@@ -423,11 +416,10 @@ impl Forest {
         &self.nodes[node].held
     }
 
-    /// The seat that a node would have if it held `amounts`, its share off only by rounding, and its dominant
-    /// kind, at which `guess` guesses.
+    /// The seat that a node would have if it held `amounts`, and its share off only by rounding.
     #[inline(always)]
-    pub(super) fn appraise(&self, slot: Slot, amounts: &[i64], guess: usize) -> (Seat, f64, usize) {
-        self.nodes[slot].seat_for(slot, amounts, &self.totals, guess)
+    pub(super) fn appraise(&self, slot: Slot, amounts: &[i64]) -> (Seat, f64) {
+        self.nodes[slot].seat_for(slot, amounts, &self.totals)
     }
 
     /// The share in a seat, off only by rounding.
@@ -452,7 +444,7 @@ impl Forest {
     }
 
     pub fn share(&self, node: Slot, totals: &[i64]) -> f64 {
-        Share::dominant(self.held(node), totals, self.nodes[node].weight).0.get()
+        Share::dominant(self.held(node), totals, self.nodes[node].weight).get()
     }
 
     pub fn totals(&self) -> &[i64] {
@@ -520,23 +512,26 @@ impl Node {
     }
 
     #[inline(never)]
-    fn reseat(&mut self, slot: Slot, group: &mut Group, totals: &Totals) {
+    fn reseat(&self, slot: Slot, group: &mut Group, totals: &Totals) {
         group.reseat(self.seat(slot, totals), self.lanes);
     }
 
     #[inline(always)]
-    fn seat(&mut self, slot: Slot, totals: &Totals) -> Seat {
-        let (seat, _, kind) = self.seat_for(slot, &self.held[..totals.span], totals, self.dominant.into());
-        self.dominant = kind as u8;
-        seat
+    fn seat(&self, slot: Slot, totals: &Totals) -> Seat {
+        match totals.span {
+            // Most clusters have few kinds, and a loop of a fixed length unrolls.
+            ..=4 => self.seat_for(slot, &self.held[..4], totals).0,
+            span => self.seat_for(slot, &self.held[..span], totals).0,
+        }
     }
 
-    /// Also gives the share as a float, and the dominant kind.
+    /// Also gives the share as a float.
     #[inline(always)]
-    fn seat_for(&self, slot: Slot, held: &[i64], totals: &Totals, guess: usize) -> (Seat, f64, usize) {
-        let (share, kind) = Share::dominant_near(held, &totals.amounts, self.weight, guess);
-        let estimate = share.amount as i64 as f64 * (totals.inverses[kind] * self.inverse_weight);
+    fn seat_for(&self, slot: Slot, held: &[i64], totals: &Totals) -> (Seat, f64) {
+        let (kind, unweighted) = estimate_dominant(held, &totals.amounts, &totals.inverses);
+        let share = Share::of_kind(kind, held, &totals.amounts, self.weight);
+        let estimate = unweighted * self.inverse_weight;
         let entry = Entry::new(estimate, self.rank as usize);
-        (Seat { entry, share, charges: self.charges, node: slot, owner: self.owner }, estimate, kind)
+        (Seat { entry, share, charges: self.charges, node: slot, owner: self.owner }, estimate)
     }
 }

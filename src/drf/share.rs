@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::str::FromStr;
 
 use crate::error::ensure;
@@ -58,46 +59,26 @@ impl fmt::Display for Weight {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Share {
     pub amount: u64,
-    /// Above zero, unless `amount` is zero too.
+    /// Above zero.
     pub total: u64,
     pub weight: Weight,
 }
 
 impl Share {
-    /// The largest share of `held` in `totals`, and the first kind that has it. A total of zero leaves its
-    /// kind out. No amount may be negative.
-    #[inline(always)]
-    pub fn dominant(held: &[i64], totals: &[i64], weight: Weight) -> (Self, usize) {
-        let (mut best, mut dominant) = (Self { amount: 0, total: 1, weight }, 0);
-        for (kind, (&amount, &total)) in held.iter().zip(totals).enumerate() {
-            // A mask, because the compiler would turn a choice into a branch that cannot be predicted.
-            let mask = std::hint::black_box(u64::from(best.is_exceeded_by(amount, total))).wrapping_neg();
-            let pick = |old: u64, new: u64| old ^ (old ^ new) & mask;
-            best = Self {
-                amount: pick(best.amount, amount as u64),
-                total: pick(best.total, total as u64),
-                weight,
-            };
-            dominant = pick(dominant, kind as u64);
-        }
-        (best, dominant as usize)
+    /// The largest share of `held` in `totals`. A total of zero leaves its kind out. No amount may be negative.
+    #[inline]
+    pub fn dominant(held: &[i64], totals: &[i64], weight: Weight) -> Self {
+        Self::of_kind(dominant_kind(held, totals), held, totals, weight)
     }
 
-    /// Like [`dominant`](Self::dominant), and quicker when the `guess` at the kind is right.
     #[inline(always)]
-    pub fn dominant_near(held: &[i64], totals: &[i64], weight: Weight, guess: usize) -> (Self, usize) {
-        if let (Some(&amount @ 1..), Some(&total @ 1..)) = (held.get(guess), totals.get(guess)) {
-            let share = Self { amount: amount as u64, total: total as u64, weight };
-            if held.iter().zip(totals).all(|(&amount, &total)| !share.is_exceeded_by(amount, total)) {
-                return (share, guess);
+    pub fn of_kind(kind: usize, held: &[i64], totals: &[i64], weight: Weight) -> Self {
+        match (held.get(kind), totals.get(kind)) {
+            (Some(&amount), Some(&total @ 1..)) => {
+                Self { amount: amount as u64, total: total as u64, weight }
             }
+            _ => Self { amount: 0, total: 1, weight },
         }
-        Self::dominant(held, totals, weight)
-    }
-
-    #[inline(always)]
-    fn is_exceeded_by(&self, amount: i64, total: i64) -> bool {
-        total > 0 && product(amount as u64, self.total) > product(self.amount, total as u64)
     }
 
     /// Whether two shares are the same term by term, as those of like clients are.
@@ -107,19 +88,61 @@ impl Share {
     }
 
     pub fn get(self) -> f64 {
-        self.amount as f64 / self.total.max(1) as f64 / self.weight.get()
+        self.amount as f64 / self.total as f64 / self.weight.get()
     }
 
     #[inline]
     pub fn compare(self, other: Self) -> Ordering {
         /// `a.amount * b.total * b.weight` in 192 bits, the high ones first.
         fn scaled(a: Share, b: Share) -> (u128, u64) {
-            let wide = product(a.amount, b.total.max(1));
+            let wide = product(a.amount, b.total);
             let low = product(wide as u64, b.weight.0);
             (product((wide >> 64) as u64, b.weight.0) + (low >> 64), low as u64)
         }
+        if self.weight == other.weight {
+            return product(self.amount, other.total).cmp(&product(other.amount, self.total));
+        }
         scaled(self, other).cmp(&scaled(other, self))
     }
+}
+
+/// The first kind with the largest share.
+#[inline]
+fn dominant_kind(held: &[i64], totals: &[i64]) -> usize {
+    let (mut most, mut whole, mut dominant) = (0, 1, 0);
+    for (kind, (&amount, &total)) in held.iter().zip(totals).enumerate() {
+        let (amount, total) = (amount as u64, total as u64);
+        let exceeds = (total > 0) & (product(amount, whole) > product(most, total));
+        most = select_unpredictable(exceeds, amount, most);
+        whole = select_unpredictable(exceeds, total, whole);
+        dominant = select_unpredictable(exceeds, kind, dominant);
+    }
+    dominant
+}
+
+/// What an amount is multiplied by to estimate its share of `total`.
+#[inline]
+pub(super) fn inverse(total: i64) -> f64 {
+    if total > 0 { 1.0 / total as f64 } else { 0.0 }
+}
+
+/// The dominant kind, and its share off only by rounding, given the [`inverse`] of each total.
+#[inline(always)]
+pub(super) fn estimate_dominant(held: &[i64], totals: &[i64], inverses: &[f64]) -> (usize, f64) {
+    /// Further apart than this many steps of the last bit, rounding cannot have swapped two estimates.
+    const DOUBT: u64 = 16;
+
+    // The bits of positive floats rise with their values. No branch depends on which kind leads.
+    let (mut largest, mut second, mut dominant) = (0, 0, 0);
+    for (kind, (&amount, inverse)) in held.iter().zip(inverses).enumerate() {
+        let estimate = (amount as f64 * inverse).to_bits();
+        dominant = select_unpredictable(estimate > largest, kind, dominant);
+        (largest, second) = (largest.max(estimate), second.max(largest.min(estimate)));
+    }
+    if largest.wrapping_sub(second) <= DOUBT {
+        dominant = dominant_kind(held, totals);
+    }
+    (dominant, f64::from_bits(largest))
 }
 
 #[inline]

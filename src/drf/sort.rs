@@ -3,24 +3,27 @@
 //! Floating-point estimates of the shares are sorted as integers. Only neighbours whose estimates are too
 //! close to trust are then compared as exact fractions.
 
-use std::cmp::Ordering;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::share::{Share, Weight};
+use super::share::{Share, Weight, estimate_dominant, inverse};
 use crate::error::{ensure, error};
-use crate::{Result, limits};
+use crate::store::ones;
+use crate::{Error, Result, limits};
 
 /// Clients in one call of [`sort`].
 pub const SORT_CLIENTS: usize = 1 << INDEX_BITS;
 
-/// A key holds what its client is being sorted by, above this many bits of the client's index.
+/// A key holds what its client is being sorted by, above a label: the client's index, and its dominant kind.
 const INDEX_BITS: u32 = 20;
-const INDEX_MASK: u64 = (1 << INDEX_BITS) - 1;
+const KIND_BITS: u32 = limits::KINDS.ilog2();
+const LABEL_BITS: u32 = INDEX_BITS + KIND_BITS;
+const LABEL_MASK: u64 = (1 << LABEL_BITS) - 1;
 
 /// Stands for a share of zero. It is below the least other share, 2^-63 / 10^6, yet near enough not to
 /// stretch the span that the radix sort has to cover.
-const NOTHING: f64 = 1e-26;
+const NOTHING: u64 = 1e-26_f64.to_bits();
 
 /// Up to this many keys stay on the stack, and are sorted by comparing every pair.
 const FEW: usize = 24;
@@ -59,7 +62,11 @@ pub fn sort(
         &mut heap
     });
     let (keys, spare) = memory.split_at_mut(count);
-    clients.estimate(keys)?;
+    with_width(
+        totals.len(),
+        #[inline(always)]
+        |kinds| clients.estimate(kinds, keys),
+    )?;
     sort_keys(keys, spare);
     clients.correct(keys, spare);
     order.iter_mut().zip(keys).for_each(|(place, key)| *place = client(*key) as u32);
@@ -67,12 +74,7 @@ pub fn sort(
 }
 
 fn client(key: u64) -> usize {
-    (key & INDEX_MASK) as usize
-}
-
-/// Unlike `f64::max`, spends no instructions on NaN, which cannot arise here.
-fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
+    ((key & LABEL_MASK) >> KIND_BITS) as usize
 }
 
 /// Makes the usual numbers of kinds constants, so that loops over the kinds unroll.
@@ -113,40 +115,24 @@ impl Clients<'_> {
         Ok(())
     }
 
-    /// Checks every amount and weight, and fills zeroed `keys` with the top bits of the estimated shares.
-    /// The bits of positive floats rise with their values.
-    fn estimate(&self, keys: &mut [u64]) -> Result<()> {
-        with_width(
-            self.totals.len(),
-            #[inline(always)]
-            |kinds| self.estimate_unweighted(kinds, keys),
-        )?;
-        for (client, (key, &weight)) in keys.iter_mut().zip(self.weights.unwrap_or_default()).enumerate() {
-            let weight =
-                Weight::new(weight).map_err(move |cause| cause.within(format_args!("client {client}")))?;
-            *key = (f64::from_bits(*key) / weight.get()).to_bits();
-        }
-        for (key, client) in keys.iter_mut().zip(0..) {
-            *key = larger(f64::from_bits(*key), NOTHING).to_bits() & !INDEX_MASK | client;
-        }
-        Ok(())
-    }
-
+    /// Checks every amount and weight, and fills `keys` with the top bits of the estimated shares.
     #[inline(always)]
-    fn estimate_unweighted(&self, kinds: usize, estimates: &mut [u64]) -> Result<()> {
-        if kinds == 0 {
-            return Ok(());
-        }
-        let mut scales = [0.0; limits::KINDS];
-        for (kind, &total) in self.totals[..kinds].iter().enumerate() {
+    fn estimate(&self, kinds: usize, keys: &mut [u64]) -> Result<()> {
+        let (totals, mut inverses) = (&self.totals[..kinds], [0.0; limits::KINDS]);
+        for (kind, &total) in totals.iter().enumerate() {
             ensure!(total >= 0, Invalid, "the total of kind {kind} is negative: {total}");
-            scales[kind] = if total > 0 { 1.0 / total as f64 } else { 0.0 };
+            inverses[kind] = inverse(total);
         }
         let mut signs = 0;
-        for (estimate, row) in estimates.iter_mut().zip(self.held.chunks_exact(kinds)) {
+        for (client, key) in keys.iter_mut().enumerate() {
+            let row = &self.held[client * kinds..][..kinds];
             signs = row.iter().fold(signs, |signs, amount| signs | amount);
-            let shares = row.iter().zip(&scales).map(|(&amount, scale)| amount as f64 * scale);
-            *estimate = shares.reduce(larger).unwrap_or(0.0).to_bits();
+            let (kind, mut share) = estimate_dominant(row, totals, &inverses);
+            if let Some(weights) = self.weights {
+                let within = move |cause: Error| cause.within(format_args!("client {client}"));
+                share /= Weight::new(weights[client]).map_err(within)?.get();
+            }
+            *key = share.to_bits().max(NOTHING) & !LABEL_MASK | (client << KIND_BITS | kind) as u64;
         }
         if signs < 0
             && let Some(at) = self.held.iter().position(|&amount| amount < 0)
@@ -158,22 +144,31 @@ impl Clients<'_> {
     }
 
     /// Turns the order of the estimates into the exact one, leaving only the indices of the keys meaningful.
-    fn correct(&self, keys: &mut [u64], spare: &mut [u64]) {
+    fn correct(&self, mut keys: &mut [u64], spare: &mut [u64]) {
         // An estimate is off by far less than one step of its key, so keys two steps apart are in true order.
-        let close = |a: u64, b: u64| (b >> INDEX_BITS) - (a >> INDEX_BITS) < 2;
-        // Within a run, each key is the second of one pair and then the first of the next.
-        let mut last = None;
-        let misplaced = |a, b| {
-            close(a, b) && {
-                let first =
-                    last.filter(|&(key, _)| key == a).map_or_else(|| self.share(a), |(_, share)| share);
-                let second = last.insert((b, self.share(b))).1;
-                let shares =
-                    if first.is_identical_to(&second) { Ordering::Equal } else { first.compare(second) };
-                shares.then(self.tie_break(a).cmp(&self.tie_break(b))).is_gt()
+        let close = |a: u64, b: u64| (b >> LABEL_BITS) - (a >> LABEL_BITS) < 2;
+        let mut start = 0;
+        'blocks: while start + 1 < keys.len() {
+            // Which neighbours are close cannot be predicted, so a block of them is marked without a branch.
+            let block = &keys[start..keys.len().min(start + 65)];
+            let doubts =
+                block.windows(2).rfold(0, |doubts, pair| 2 * doubts + u64::from(close(pair[0], pair[1])));
+            for at in ones(doubts).map(|offset| start + offset) {
+                if self.is_misplaced(keys[at], keys[at + 1]) {
+                    let run = run_around(keys, at, close);
+                    self.settle(&mut keys[run.clone()], spare);
+                    (keys, start) = (&mut keys[run.end..], 0);
+                    continue 'blocks;
+                }
             }
-        };
-        mend_runs(keys, misplaced, close, |run| self.settle(run, spare));
+            start += 64;
+        }
+    }
+
+    #[inline(always)]
+    fn is_misplaced(&self, a: u64, b: u64) -> bool {
+        let order = self.share(a).compare(self.share(b));
+        order.is_gt() | order.is_eq() & (self.tie_break(a) > self.tie_break(b))
     }
 
     /// Puts a run of close estimates in exact order.
@@ -183,60 +178,38 @@ impl Clients<'_> {
             run.iter().map(|&key| (self.share(key), self.tie_break(key))).collect();
         // A run is nearly always one tie, which charges and indices settle as plain integers.
         let is_plain = |&(share, (charges, _)): &(Share, (u64, u64))| {
-            charges.leading_zeros() >= INDEX_BITS && share.compare(exact[0].0).is_eq()
+            charges.leading_zeros() >= LABEL_BITS && share.compare(exact[0].0).is_eq()
         };
         if exact.iter().all(is_plain) {
             run.iter_mut()
                 .zip(&exact)
-                .for_each(|(key, &(_, (charges, client)))| *key = charges << INDEX_BITS | client);
+                .for_each(|(key, &(_, (charges, label)))| *key = charges << LABEL_BITS | label);
             return sort_keys(run, spare);
         }
         exact.sort_unstable_by(|a, b| a.0.compare(b.0).then(a.1.cmp(&b.1)));
-        run.iter_mut().zip(&exact).for_each(|(key, &(_, (_, client)))| *key = client);
+        run.iter_mut().zip(&exact).for_each(|(key, &(_, (_, label)))| *key = label);
     }
 
     #[inline(always)]
     fn tie_break(&self, key: u64) -> (u64, u64) {
-        (self.charges.map_or(0, |charges| charges[client(key)]), key & INDEX_MASK)
+        (self.charges.map_or(0, |charges| charges[client(key)]), key & LABEL_MASK)
     }
 
     #[inline(always)]
     fn share(&self, key: u64) -> Share {
         // Every weight has passed `estimate`, so the default stands only for an absent one.
-        let weight = self.weight(key).and_then(|weight| Weight::new(weight).ok()).unwrap_or_default();
-        let row = self.row(key);
-        with_width(
-            row.len(),
-            #[inline(always)]
-            |kinds| Share::dominant(&row[..kinds], &self.totals[..kinds], weight).0,
-        )
-    }
-
-    fn row(&self, key: u64) -> &[i64] {
-        &self.held[client(key) * self.totals.len()..][..self.totals.len()]
-    }
-
-    fn weight(&self, key: u64) -> Option<f64> {
-        self.weights.map(|weights| weights[client(key)])
+        let weight = self.weights.and_then(|weights| Weight::new(weights[client(key)]).ok());
+        let (kind, row) = (key as usize % limits::KINDS, &self.held[client(key) * self.totals.len()..]);
+        Share::of_kind(kind, row, self.totals, weight.unwrap_or_default())
     }
 }
 
-/// Wherever two neighbours are `misplaced`, has `mend` reorder the longest run of `close` keys around them.
-#[inline(always)]
-fn mend_runs(
-    mut keys: &mut [u64],
-    mut misplaced: impl FnMut(u64, u64) -> bool,
-    close: impl Fn(u64, u64) -> bool,
-    mut mend: impl FnMut(&mut [u64]),
-) {
-    while let Some(at) = keys.windows(2).position(|pair| misplaced(pair[0], pair[1])) {
-        let is_close = |pair: &&[u64]| close(pair[0], pair[1]);
-        let start = at - keys[..=at].windows(2).rev().take_while(is_close).count();
-        let end = at + 2 + keys[at + 1..].windows(2).take_while(is_close).count();
-        let run;
-        (run, keys) = keys[start..].split_at_mut(end - start);
-        mend(run);
-    }
+/// The longest run of `close` keys around the pair that begins `at`.
+#[inline]
+fn run_around(keys: &[u64], at: usize, close: impl Fn(u64, u64) -> bool) -> Range<usize> {
+    let is_close = |pair: &&[u64]| close(pair[0], pair[1]);
+    let start = at - keys[..=at].windows(2).rev().take_while(is_close).count();
+    start..at + 2 + keys[at + 1..].windows(2).take_while(is_close).count()
 }
 
 /// Sorts distinct keys, using `spare`, which is at least as long.
@@ -261,7 +234,7 @@ fn rank_sort(keys: &mut [u64], spare: &mut [u64]) {
 
 /// Sorts by the top two digits of each key's distance from the least, then sorts each run that agrees in
 /// those. A run spans two digits fewer, so the recursion is shallow.
-fn radix_sort<const RADIX: usize>(keys: &mut [u64], spare: &mut [u64]) {
+fn radix_sort<const RADIX: usize>(mut keys: &mut [u64], spare: &mut [u64]) {
     let (least, most) =
         keys.iter().fold((u64::MAX, 0), |(least, most), &key| (key.min(least), key.max(most)));
     let shift = ((most - least).ilog2() + 1).saturating_sub(2 * RADIX.ilog2());
@@ -276,14 +249,26 @@ fn radix_sort<const RADIX: usize>(keys: &mut [u64], spare: &mut [u64]) {
             (places[digit], *sum) = (*sum, *sum + places[digit]);
         }
     }
-    let mut scatter = |pass: usize, from: &[u64], to: &mut [u64]| {
-        for &key in from {
-            let place = &mut places[pass][digit(key, pass)];
-            to[*place as usize] = key;
-            *place += 1;
-        }
+    scatter(keys, spare, &mut places[0], |key| digit(key, 0));
+    scatter(spare, keys, &mut places[1], |key| digit(key, 1));
+    while let Some(at) = keys.windows(2).position(|pair| pair[0] > pair[1]) {
+        let run = run_around(keys, at, |a, b| prefix(a) == prefix(b));
+        sort_keys(&mut keys[run.clone()], spare);
+        keys = &mut keys[run.end..];
+    }
+}
+
+/// Moves each key to the next place for its digit.
+#[inline(always)]
+fn scatter(from: &[u64], to: &mut [u64], places: &mut [u32], digit: impl Fn(u64) -> usize) {
+    let mut place = |key: u64| {
+        let place = &mut places[digit(key)];
+        std::mem::replace(place, *place + 1) as usize
     };
-    scatter(0, keys, spare);
-    scatter(1, spare, keys);
-    mend_runs(keys, |a, b| a > b, |a, b| prefix(a) == prefix(b), |run| sort_keys(run, spare));
+    let (groups, rest) = from.as_chunks::<4>();
+    for &[a, b, c, d] in groups {
+        let [p, q, r, s] = [place(a), place(b), place(c), place(d)];
+        (to[p], to[q], to[r], to[s]) = (a, b, c, d);
+    }
+    rest.iter().for_each(|&key| to[place(key)] = key);
 }

@@ -107,7 +107,7 @@ impl Contender {
 
     #[inline]
     fn of(forest: &Forest, node: Slot, totals: &[i64]) -> Self {
-        let (share, _) = Share::dominant(forest.held(node), totals, forest.weight(node));
+        let share = Share::dominant(forest.held(node), totals, forest.weight(node));
         Self {
             priority: 0,
             share,

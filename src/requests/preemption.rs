@@ -102,7 +102,7 @@ impl<const N: usize> Requests<N> {
 fn share<const N: usize>(cluster: &Cluster<N>, node: Slot, more: &Vector<N>) -> Share {
     let forest = &cluster.roles.tree.forest;
     let held: [i64; N] = std::array::from_fn(|kind| forest.held(node)[kind].saturating_add(more.0[kind]));
-    Share::dominant(&held, forest.totals(), forest.weight(node)).0
+    Share::dominant(&held, forest.totals(), forest.weight(node))
 }
 
 impl<const N: usize> Planner<'_, N> {
