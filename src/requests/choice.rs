@@ -105,10 +105,10 @@ impl<const N: usize> Choice<'_, N> {
         let (judge, is_allowed) = (self.judge, self.is_allowed);
         if let Preference::Fit(Fit::Pack, _) = self.preference {
             let size = judge.shape.unit.size.scalars.resized::<N>().0;
-            if let Some(agent) = self.capacity.packer.choose(&size, |agent| {
+            if let Some((agent, cost)) = self.capacity.packer.choose(&size, |agent| {
                 matches(judge, agent, &mut self.mismatched) && judge.admits(agent) && is_allowed(agent)
             }) {
-                let candidate = self.weigh(agent);
+                let candidate = Candidate { agent, units: 0, cost };
                 self.best = self.best.filter(|&best| self.is_better(best, candidate)).or(Some(candidate));
                 return;
             }
@@ -119,7 +119,7 @@ impl<const N: usize> Choice<'_, N> {
 
     /// Goes round the agents that `next` gives, until enough good ones have been compared.
     #[inline]
-    fn scan(&mut self, mut next: impl FnMut(&Capacity<N>, Slot) -> Option<Slot>) {
+    fn scan(&mut self, mut next: impl FnMut(&mut Capacity<N>, Slot) -> Option<Slot>) {
         let shape = self.judge.shape;
         let (mut wanted, floor) = match self.preference {
             Preference::None => (1, 0),

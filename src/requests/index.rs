@@ -4,7 +4,7 @@ use crate::resources::{Stored, Unit};
 use crate::store::Slot;
 
 /// Amounts rounded to floats, which keeps their order. So a fit here is necessary, but is then checked exactly.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Rough<const N: usize> {
     scalars: [f32; N],
     ports: f32,
@@ -43,7 +43,9 @@ impl<const N: usize> Rough<N> {
     }
 }
 
-/// A complete binary tree over the agents' slots. Each node has the most of every kind under it.
+/// A complete binary tree over the agents' slots. Each node has at least the most of every kind under it.
+///
+/// Taking from an agent changes only its leaf. A search lowers the nodes that it climbs through.
 #[derive(Default)]
 pub(super) struct Index<const N: usize>(Vec<Rough<N>>);
 
@@ -59,14 +61,15 @@ impl<const N: usize> Index<N> {
     }
 
     #[inline]
-    pub fn set(&mut self, agent: Slot, mut rough: Rough<N>) {
+    pub fn set(&mut self, agent: Slot, rough: Rough<N>) {
         if agent as usize >= self.leaves() {
             self.grow(agent);
         }
         let mut at = self.leaves() + agent as usize;
-        while at > 0 && self.0[at] != rough {
-            self.0[at] = rough;
-            (rough, at) = (rough.most(&self.0[at ^ 1]), at / 2);
+        self.0[at] = rough;
+        while at > 1 && !self.0[at / 2].covers(&rough) {
+            at /= 2;
+            self.0[at] = self.0[at].most(&rough);
         }
     }
 
@@ -81,15 +84,15 @@ impl<const N: usize> Index<N> {
 
     /// The first agent from `start` on that roughly fits.
     #[inline]
-    pub fn next(&self, start: Slot, need: &Rough<N>) -> Option<Slot> {
+    pub fn next(&mut self, start: Slot, need: &Rough<N>) -> Option<Slot> {
         let mut at = self.leaves() + start as usize;
         loop {
             if !self.0.get(at)?.covers(need) {
-                at += 1;
-                at >>= at.trailing_zeros();
-                if at == 1 {
-                    return None;
+                while at % 2 == 1 {
+                    at = Some(at / 2).filter(|&parent| parent > 0)?;
+                    self.0[at] = self.0[2 * at].most(&self.0[2 * at + 1]);
                 }
+                at += 1;
             } else if at < self.leaves() {
                 at *= 2;
             } else {

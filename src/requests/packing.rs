@@ -45,7 +45,7 @@ pub(super) struct Packer<const N: usize> {
     /// Requests and changes of total that `mix` does not reflect.
     changes: usize,
     /// The agents chosen last, latest first.
-    recent: VecDeque<Slot>,
+    recent: [Option<Slot>; RECENT],
     /// Where sampling resumes, as a fraction of the slots.
     phase: u32,
 }
@@ -59,7 +59,7 @@ impl<const N: usize> Default for Packer<N> {
             history: VecDeque::new(),
             mix: Mix::default(),
             changes: 0,
-            recent: VecDeque::new(),
+            recent: [None; RECENT],
             phase: 0,
         }
     }
@@ -92,17 +92,17 @@ impl<const N: usize> Packer<N> {
         }
     }
 
-    /// The best of a bounded set of agents that have `size` free and that `admits` accepts.
+    /// The best of a bounded set of agents that have `size` free and that `admits` accepts, and its cost.
     ///
     /// `None` does not mean that no agent fits. `admits` may be asked about an agent more than once.
-    pub fn choose(&mut self, size: &[i64; N], mut admits: impl FnMut(Slot) -> bool) -> Option<Slot> {
+    pub fn choose(&mut self, size: &[i64; N], mut admits: impl FnMut(Slot) -> bool) -> Option<(Slot, f32)> {
         self.refresh();
         let slots = self.free.len();
         let sample = (0..PROBES.min(2 * slots)).map(|_| {
             self.phase = self.phase.wrapping_add(GOLDEN_STEP);
             ((u64::from(self.phase) * slots as u64) >> u32::BITS) as Slot
         });
-        let agents = self.recent.iter().copied().chain(sample);
+        let agents = self.recent.into_iter().flatten().chain(sample);
         let with_room = agents.filter(|&agent| covers(&self.free[agent as usize], size));
 
         let (mut best, mut least) = (None, f32::INFINITY);
@@ -117,10 +117,10 @@ impl<const N: usize> Packer<N> {
         }
 
         let best = best?;
-        self.recent.retain(|&agent| agent != best);
-        self.recent.truncate(RECENT - 1);
-        self.recent.push_front(best);
-        Some(best)
+        if self.recent[0] != Some(best) {
+            self.recent = [Some(best), self.recent[0]];
+        }
+        Some((best, least))
     }
 
     /// What placing `size` on an agent with `free` adds to what is stranded. Lower is better, and of two

@@ -1,5 +1,6 @@
 //! The waiting requests, in one line for each subscription.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -44,20 +45,24 @@ pub(super) struct Spread {
 
 /// Higher priority first, then the oldest request, then its largest portion.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(C, packed(8))] // Alignment would pad every entry of the lines.
-pub(super) struct Place(u128);
+#[repr(C, packed(4))] // Alignment would pad every entry of the lines.
+pub(super) struct Place {
+    urgency: Reverse<i32>,
+    /// The order of arrival, above a byte for the portion.
+    turn: u64,
+}
 
 impl Place {
-    fn new(priority: i32, arrival: u64, portion: u32) -> Self {
-        Self(u128::from(i32::MAX.abs_diff(priority)) << 96 | u128::from(arrival) << 32 | u128::from(portion))
+    fn new(priority: i32, arrival: u64, portion: u8) -> Self {
+        Self { urgency: Reverse(priority), turn: arrival << u8::BITS | u64::from(portion) }
     }
 
     pub fn priority(self) -> i32 {
-        i32::MAX.wrapping_sub_unsigned((self.0 >> 96) as u32)
+        self.urgency.0
     }
 
     pub fn portion(self) -> usize {
-        self.0 as u32 as usize
+        (self.turn as u8).into()
     }
 }
 
@@ -128,7 +133,7 @@ impl Line {
     }
 
     pub fn pass_over(&mut self, Ticket { place, .. }: Ticket) {
-        (self.reached, self.current) = (Some(Place(place.0 + 1)), None);
+        (self.reached, self.current) = (Some(Place { turn: place.turn + 1, ..place }), None);
     }
 
     #[inline]
