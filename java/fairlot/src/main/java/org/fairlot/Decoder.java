@@ -1,0 +1,166 @@
+package org.fairlot;
+
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Reads the reply of a native call from words. The crate's {@code writer.rs} writes them. */
+final class Decoder {
+    private long[] words = new long[32];
+    private int at;
+    private long[] encodedKinds = {};
+    private List<List<String>> kinds;
+
+    /** Makes the call, and throws if it was refused. */
+    Decoder receive(Native.Operation operation, long address, long[] request, int length) {
+        long[] buffer = words;
+        long[] other = operation.call(address, request, length, buffer, buffer.length);
+        at = 0;
+        if (other != null) {
+            Decoder status = new Decoder();
+            status.words = other;
+            if (!status.flag()) {
+                throw status.failure();
+            }
+            words = other;
+            at = status.at;
+        }
+        return this;
+    }
+
+    int capacity() {
+        return words.length;
+    }
+
+    long[] words() {
+        return words;
+    }
+
+    int position() {
+        return at;
+    }
+
+    Decoder seek(int position) {
+        at = position;
+        return this;
+    }
+
+    long word() {
+        return words[at++];
+    }
+
+    int count() {
+        return (int) word();
+    }
+
+    boolean flag() {
+        return word() != 0;
+    }
+
+    double real() {
+        return Double.longBitsToDouble(word());
+    }
+
+    Duration duration() {
+        return Duration.ofNanos(word());
+    }
+
+    long[] longs() {
+        int length = count();
+        at += length;
+        return Arrays.copyOfRange(words, at - length, at);
+    }
+
+    String text() {
+        byte[] bytes = new byte[(int) words[at]];
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = (byte) (words[at + 1 + i / Long.BYTES] >>> i % Long.BYTES * Byte.SIZE);
+        }
+        at = afterText(at);
+        return new String(bytes, StandardCharsets.UTF_8);
+    }
+
+    int afterText(int position) {
+        return position + 1 + ((int) words[position] + Long.BYTES - 1) / Long.BYTES;
+    }
+
+    OptionalLong optionalId() {
+        return flag() ? OptionalLong.of(word()) : OptionalLong.empty();
+    }
+
+    <T> Optional<T> optional(Function<Decoder, T> item) {
+        return flag() ? Optional.of(item.apply(this)) : Optional.empty();
+    }
+
+    <T> List<T> list(Function<Decoder, T> item) {
+        int size = count();
+        if (size == 0) {
+            return List.of();
+        }
+        List<T> items = new ArrayList<>(size);
+        while (items.size() < size) {
+            items.add(item.apply(this));
+        }
+        return Collections.unmodifiableList(items);
+    }
+
+    /** Values by name. */
+    <T> Map<String, T> map(Function<Decoder, T> value) {
+        Map<String, T> map = new TreeMap<>();
+        for (int left = count(); left > 0; left--) {
+            map.put(text(), value.apply(this));
+        }
+        return Collections.unmodifiableMap(map);
+    }
+
+    /** Reads the names that later resources refer to by index. The same as last time make no garbage. */
+    Decoder withKinds() {
+        int length = count();
+        int end = at + length;
+        if (!Arrays.equals(words, at, end, encodedKinds, 0, encodedKinds.length)) {
+            encodedKinds = Arrays.copyOfRange(words, at, end);
+            kinds = list(type -> type.list(Decoder::text));
+        }
+        return seek(end);
+    }
+
+    List<String> kinds(Pool.Type type) {
+        return kinds.get(type.ordinal());
+    }
+
+    /** The unreserved amount of each scalar kind, and then a list of the other pools. */
+    Resources resources() {
+        List<Pool> pools = new ArrayList<>();
+        for (String kind : kinds(Pool.Type.SCALAR)) {
+            long thousandths = word();
+            if (thousandths != 0) {
+                pools.add(new Pool(kind, thousandths));
+            }
+        }
+        pools.addAll(list(Pool::new));
+        return new Resources(pools);
+    }
+
+    FairlotException failure() {
+        int kind = count();
+        String message = text();
+        switch (kind) {
+            case 0: return new InvalidException(message);
+            case 1: return new NotFoundException(message);
+            case 2: return new ConflictException(message);
+            case 3: return new InsufficientException(message);
+            case 4: return new LimitException(message);
+            case 5: return new BusyException(message);
+            case 6: return new ClosedException(message);
+            default: return new InternalException(message);
+        }
+    }
+}
