@@ -33,9 +33,9 @@ int main(void) {
         for (size_t i = 0; i < count; i++) {
             const fairlot_resources *parts[] = {task};
             char name[FAIRLOT_MAX_NAME_BYTES + 1];
-            size_t size;
-            must(fairlot_offer_accept(allocator, offers[i].id, parts, 1, 0, &id, 1, &size, &error));
-            must(fairlot_framework_get_name(allocator, offers[i].framework, name, sizeof name, &size, &error));
+            size_t len;
+            must(fairlot_offer_accept(allocator, offers[i].id, parts, 1, 0, &id, 1, &len, &error));
+            must(fairlot_framework_get_name(allocator, offers[i].framework, name, sizeof name, &len, &error));
             printf("%s launches a task\n", name);
         }
     }
