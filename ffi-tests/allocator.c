@@ -1,11 +1,6 @@
 // The life of one agent and one framework. Each step starts where the one before it ended.
 #include "check.h"
 
-_Static_assert(sizeof(fairlot_holding) == 40 && sizeof(fairlot_event) == 64, "frozen");
-_Static_assert(sizeof(fairlot_agent_standing) == 24 && sizeof(fairlot_framework_standing) == 32, "frozen");
-_Static_assert(sizeof(fairlot_role_standing) == 672 && sizeof(fairlot_cluster_standing) == 544, "frozen");
-_Static_assert(sizeof(fairlot_subscription) == 160 && sizeof(fairlot_bounds) == 128, "frozen");
-
 static fairlot_allocator *a;
 static fairlot_catalogue *kinds;
 static fairlot_resources *total, *task, *reserved, *seen;

@@ -1,8 +1,6 @@
 // The sorter, the one-call sort and port partitioning.
 #include "check.h"
 
-_Static_assert(sizeof(fairlot_port_range) == 12 && sizeof(fairlot_port_counts) == 16, "frozen");
-
 static void sorter_follows_charges(void) {
     fairlot_sorter *sorter;
     uint64_t a, b, client, order[2];

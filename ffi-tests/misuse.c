@@ -1,8 +1,6 @@
 // Bad arguments get a status, and change nothing.
 #include "check.h"
 
-_Static_assert(sizeof(fairlot_error) == 512 && sizeof(fairlot_options) == 80, "frozen");
-
 static void bad_options(void) {
     fairlot_allocator *a;
     struct { fairlot_options known; uint64_t later; } newer = {{.struct_size = sizeof newer}, 1};

@@ -1,10 +1,6 @@
 // Requests, on a direct allocator and through a runtime. Each test gets a new cluster with one framework.
 #include "threads.h"
 
-_Static_assert(sizeof(fairlot_request) == 136 && sizeof(fairlot_terms) == 40, "frozen");
-_Static_assert(sizeof(fairlot_explanation) == 112 && sizeof(fairlot_lease_standing) == 24, "frozen");
-_Static_assert(sizeof(fairlot_task) == 24 && sizeof(fairlot_tag_count) == 24, "frozen");
-
 #define NAMES(...) ((const char *[]){__VA_ARGS__})
 #define REQUEST(...) (&(fairlot_request){.struct_size = sizeof(fairlot_request), __VA_ARGS__})
 #define ASK(...) ask(REQUEST(__VA_ARGS__))

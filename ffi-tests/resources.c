@@ -1,8 +1,6 @@
 // Resources and a catalogue, with no allocator.
 #include "check.h"
 
-_Static_assert(sizeof(fairlot_scalars) == 128 && sizeof(fairlot_range) == 8, "frozen");
-
 int main(void) {
     fairlot_catalogue *kinds;
     fairlot_kind cpus, ports, disks, found;

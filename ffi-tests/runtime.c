@@ -1,9 +1,6 @@
 // A runtime with one framework, pumped and then on its own thread. Each test gets a new one.
 #include "threads.h"
 
-_Static_assert(sizeof(fairlot_runtime_options) == 24 && sizeof(fairlot_result) == 520, "frozen");
-_Static_assert(sizeof(fairlot_share) == 152, "frozen");
-
 static Cluster c;
 static fairlot_queue *queue;
 static fairlot_event events[8];

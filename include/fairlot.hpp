@@ -426,10 +426,7 @@ public:
     template <class T>
     auto *lower(T *items) {
         using Raw = typename Layout<std::remove_const_t<T>>::Raw;
-        if constexpr (!std::is_same_v<const Raw, const T>) {
-            static_assert(sizeof(T) == sizeof(Raw) && alignof(T) == alignof(Raw));
-            static_assert(std::is_standard_layout_v<T>);
-        }
+        static_assert(sizeof(T) == sizeof(Raw) && alignof(T) == alignof(Raw) && std::is_standard_layout_v<T>);
         return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const Raw, Raw> *>(items);
     }
     std::nullptr_t lower(std::nullptr_t) { return nullptr; }
@@ -710,13 +707,10 @@ inline fairlot_resources *detail::Arguments::lower(const Resources *resources) {
 }
 
 /// Resources that are borrowed, so that the same ones can stand in a list many times.
-class Part {
-public:
-    Part(const Resources &resources) noexcept : raw_(resources.raw()) {}
-    const fairlot_resources *raw() const noexcept { return raw_; }
+struct Part {
+    Part(const Resources &resources) noexcept : raw(resources.raw()) {}
 
-private:
-    const fairlot_resources *raw_;
+    const fairlot_resources *raw;
 };
 
 namespace detail {
