@@ -1,6 +1,8 @@
 package org.fairlot;
 
+import java.util.Collections;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,7 +20,7 @@ public final class Attributes extends Value {
     }
 
     Attributes(Decoder reply) {
-        this(reply.map(Decoder::text));
+        this(read(reply));
     }
 
     /** Reads the text form. */
@@ -53,6 +55,14 @@ public final class Attributes extends Value {
     @Override
     Object[] fields() {
         return new Object[] {values};
+    }
+
+    private static Map<String, String> read(Decoder reply) {
+        Map<String, String> values = new TreeMap<>();
+        for (int left = reply.count(); left > 0; left--) {
+            values.put(reply.text(), reply.text());
+        }
+        return Collections.unmodifiableMap(values);
     }
 
     private static String join(Map<String, String> values) {

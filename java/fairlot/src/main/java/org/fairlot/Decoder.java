@@ -6,10 +6,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.TreeMap;
 import java.util.function.Function;
 
 /** Reads the reply of a native call from words. The crate's {@code writer.rs} writes them. */
@@ -110,15 +108,6 @@ final class Decoder {
             items.add(item.apply(this));
         }
         return Collections.unmodifiableList(items);
-    }
-
-    /** Values by name. */
-    <T> Map<String, T> map(Function<Decoder, T> value) {
-        Map<String, T> map = new TreeMap<>();
-        for (int left = count(); left > 0; left--) {
-            map.put(text(), value.apply(this));
-        }
-        return Collections.unmodifiableMap(map);
     }
 
     /** Reads the names that later resources refer to by index. The same as last time make no garbage. */

@@ -16,8 +16,8 @@ public final class Quota extends Value {
     }
 
     Quota(Decoder reply) {
-        guarantee = reply.map(amount -> amount.word() / 1000.0);
-        limit = reply.map(amount -> amount.word() / 1000.0);
+        guarantee = bounds(reply);
+        limit = bounds(reply);
     }
 
     /** Starts with no bounds. */
@@ -46,6 +46,14 @@ public final class Quota extends Value {
     @Override
     Object[] fields() {
         return new Object[] {guarantee, limit};
+    }
+
+    private static Map<String, Double> bounds(Decoder reply) {
+        Map<String, Double> bounds = new TreeMap<>();
+        for (int left = reply.count(); left > 0; left--) {
+            bounds.put(reply.kinds(Pool.Type.SCALAR).get(reply.count()), reply.word() / 1000.0);
+        }
+        return Collections.unmodifiableMap(bounds);
     }
 
     /** Collects bounds. They are checked, and rounded to thousandths, when the quota is set. */

@@ -1,0 +1,78 @@
+//! The library's answers on the wire. The Java class of the same name reads the fields in the same order.
+
+use fairlot::runtime::{Counters, Standing};
+use fairlot::{
+    AgentId, AgentStanding, ClusterStanding, Effect, Event, Explanation, FrameworkId, FrameworkShare,
+    FrameworkStanding, Holding, LeaseId, Obstacle, Quota, Reason, Rejection, RequestId, RoleStanding,
+    RuledOut, SubscriptionStanding,
+};
+
+use crate::writer::{Encode, Writer};
+
+macro_rules! records {
+    ($($type:ty: $($field:ident),+;)+) => {$(
+        impl Encode for $type {
+            fn encode(&self, out: &mut Writer) {
+                out$(.put(&self.$field))+;
+            }
+        }
+    )+};
+}
+
+records! {
+    AgentStanding: name, active, overdrawn, attributes, total, free, set_aside, offered, leased, offers, leases;
+    ClusterStanding: total, unreserved, free, surplus, agents, frameworks, holdings, requests;
+    Counters: changes, offers, accepts, declines, rescinds, leases, releases, losses, rejections;
+    FrameworkShare: framework, role, share, held;
+    FrameworkStanding: name, active, subscriptions, offers, leases, requests;
+    Holding<'_>: framework, agent, role, resources;
+    Obstacle: role, kind, is_limit;
+    Quota: guarantee, limit;
+    Rejection: request, framework, value, count, reason;
+    RoleStanding: share, weight, charges, held, reserved, consumed, quota, frameworks;
+    RuledOut: name, attributes, too_small, inactive, constraint, full, held;
+    Standing: catalogue, time, counters, cluster, roles, frameworks;
+    SubscriptionStanding: role, share, charges, held, suppressed, filters;
+}
+
+impl Encode for Effect {
+    fn encode(&self, out: &mut Writer) {
+        let ids = [
+            self.agent.map(AgentId::raw),
+            self.framework.map(FrameworkId::raw),
+            self.lease.map(LeaseId::raw),
+            self.request.map(RequestId::raw),
+        ];
+        out.put((ids.into_iter().flatten().next().unwrap_or(0), &self.events));
+    }
+}
+
+impl Encode for Event {
+    fn encode(&self, out: &mut Writer) {
+        match *self {
+            Self::Rescinded { offer, framework, agent } => out.put((0, offer, framework, agent, 0)),
+            Self::Lost { lease, value, framework, agent } => out.put((1, lease, framework, agent, value)),
+            _ => unreachable!("Java has no form for {self:?}"),
+        };
+    }
+}
+
+impl Encode for Reason {
+    fn encode(&self, out: &mut Writer) {
+        out.put(match self {
+            Self::NoAgent => 0,
+            Self::Quota => 1,
+            Self::Held => 2,
+            Self::Inactive => 3,
+            _ => unreachable!("Java has no form for {self:?}"),
+        });
+    }
+}
+
+impl Encode for Explanation {
+    fn encode(&self, out: &mut Writer) {
+        out.put((self.to_string(), self.never, self.left, self.gang, self.framework_active));
+        out.put((self.holds, &self.absent_agent, &self.obstacle));
+        out.put((&self.ruled_out, self.fitting, &self.lacking));
+    }
+}

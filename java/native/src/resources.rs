@@ -1,0 +1,228 @@
+//! Resources on the wire, and their arithmetic.
+//!
+//! Java sends kinds by name, so its resources suit any catalogue. Replies start with the catalogue and then
+//! give kinds by index, which keeps a batch of offers small.
+
+use std::borrow::Cow;
+
+use fairlot::limits::KINDS;
+use fairlot::resources::{
+    self, Amount, Kind, Pool, RangeKind, Ranges, ScalarKind, SetKind, Span, Unit, Width,
+};
+use fairlot::{Allocator, Bounds, Catalogue, Quantity, Resources, Role, Scalars};
+
+use crate::call::Call;
+use crate::failure::{Failure, Result};
+use crate::reader::{Reader, unpack};
+use crate::writer::{Encode, Framed, Writer, pack};
+
+// The ordinals of Java's `Pool.Type`, and then a scalar as decimal text.
+const SCALAR: i64 = 0;
+const RANGES: i64 = 1;
+const SET: i64 = 2;
+const DECIMAL: i64 = 3;
+
+/// Finds or registers kinds.
+pub trait Kinds {
+    fn scalar(&mut self, name: &str) -> fairlot::Result<ScalarKind>;
+    fn ranges(&mut self, name: &str) -> fairlot::Result<RangeKind>;
+    fn set(&mut self, name: &str) -> fairlot::Result<SetKind>;
+}
+
+impl Kinds for Catalogue {
+    fn scalar(&mut self, name: &str) -> fairlot::Result<ScalarKind> {
+        self.scalar(name)
+    }
+
+    fn ranges(&mut self, name: &str) -> fairlot::Result<RangeKind> {
+        self.ranges(name)
+    }
+
+    fn set(&mut self, name: &str) -> fairlot::Result<SetKind> {
+        self.set(name)
+    }
+}
+
+impl Kinds for Allocator {
+    fn scalar(&mut self, name: &str) -> fairlot::Result<ScalarKind> {
+        self.scalar_kind(name)
+    }
+
+    fn ranges(&mut self, name: &str) -> fairlot::Result<RangeKind> {
+        self.range_kind(name)
+    }
+
+    fn set(&mut self, name: &str) -> fairlot::Result<SetKind> {
+        self.set_kind(name)
+    }
+}
+
+impl Reader<'_> {
+    /// Resources that Java has built, which name each pool once.
+    pub fn resources(&mut self, kinds: &mut dyn Kinds) -> Result<Resources> {
+        let (mut resources, mut others) = (Resources::new(), Vec::new());
+        for _ in 0..self.word()? {
+            // The usual pools go straight in, with no sorting and no allocation.
+            match self.pool(kinds)? {
+                Pool { role: None, amount: Amount::Scalar(kind, amount) } => {
+                    resources.set_scalar(kind, amount)?
+                }
+                Pool { role: None, amount: Amount::Ranges(kind, ranges) } => {
+                    resources.add_ranges(kind, &ranges)
+                }
+                pool => others.push(pool),
+            }
+        }
+        if !others.is_empty() {
+            resources.try_add(&Resources::from_pools(others)?)?;
+        }
+        Ok(resources)
+    }
+
+    pub fn bounds(&mut self, kinds: &mut dyn Kinds) -> Result<Bounds> {
+        let mut bounds = Bounds::default();
+        for _ in 0..self.word()? {
+            bounds.set(kinds.scalar(self.text()?)?, Some(self.parse()?));
+        }
+        Ok(bounds)
+    }
+
+    fn pool(&mut self, kinds: &mut dyn Kinds) -> Result<Pool> {
+        let (name, role) = (self.text()?, self.text()?);
+        let amount = match self.word()? {
+            SCALAR => Amount::Scalar(kinds.scalar(name)?, Quantity::from_thousandths(self.word()?)?),
+            DECIMAL => Amount::Scalar(kinds.scalar(name)?, self.parse()?),
+            RANGES => Amount::Ranges(kinds.ranges(name)?, self.ranges()?),
+            SET => Amount::Set(kinds.set(name)?, self.list(|item| Ok(item.text()?.into()))?),
+            _ => return Err(Failure::garbled()),
+        };
+        Ok(Pool { role: (role != "*").then(|| Role::new(role)).transpose()?, amount })
+    }
+
+    fn ranges(&mut self) -> Result<Ranges> {
+        self.list(|range| Ok(range.word().map(unpack).map(|(first, last)| Span::new(first, last))??))
+    }
+}
+
+/// The names of each type's kinds. A reply that has resources starts with this.
+impl Encode for Catalogue {
+    fn encode(&self, out: &mut Writer) {
+        struct Names<'a>(&'a Catalogue, fn(usize) -> fairlot::Result<Kind>);
+
+        impl Encode for Names<'_> {
+            fn encode(&self, out: &mut Writer) {
+                out.list((0..KINDS).map_while(|index| self.0.name(self.1(index).ok()?)));
+            }
+        }
+
+        out.scalar_kinds = self.scalar_count();
+        out.put(Framed((
+            Names(self, |index| ScalarKind::from_index(index).map(Kind::Scalar)),
+            Names(self, |index| RangeKind::from_index(index).map(Kind::Ranges)),
+            Names(self, |index| SetKind::from_index(index).map(Kind::Set)),
+        )));
+    }
+}
+
+/// The unreserved amount of each scalar kind, and then a list of the other pools.
+impl<W: Width + ?Sized> Encode for Resources<W> {
+    #[inline]
+    fn encode(&self, out: &mut Writer) {
+        let unreserved = &self.unreserved().thousandths()[..out.scalar_kinds];
+        out.words.extend_from_slice(unreserved);
+        let scalar_pools = unreserved.iter().filter(|&&amount| amount != 0).count();
+        out.list(self.pools().skip(scalar_pools).map(Framed));
+    }
+}
+
+impl Encode for Cow<'_, Pool> {
+    #[inline]
+    fn encode(&self, out: &mut Writer) {
+        match &self.amount {
+            Amount::Scalar(kind, amount) => out.put((SCALAR, kind.index(), &[amount.thousandths()][..])),
+            Amount::Ranges(kind, ranges) => {
+                let spans = ranges.spans().iter().map(|span| pack(span.first(), span.last()));
+                out.put((RANGES, kind.index())).list(spans)
+            }
+            Amount::Set(kind, items) => {
+                out.put((SET, kind.index(), 0)).list(items.iter().map(|item| &**item))
+            }
+        };
+        out.put(&self.role);
+    }
+}
+
+/// As resources with no other pools.
+impl Encode for Scalars {
+    fn encode(&self, out: &mut Writer) {
+        out.words.extend_from_slice(&self.thousandths()[..out.scalar_kinds]);
+        out.put(0);
+    }
+}
+
+impl Encode for Bounds {
+    fn encode(&self, out: &mut Writer) {
+        out.list(self.iter().map(|(kind, bound)| (kind.index(), bound.thousandths())));
+    }
+}
+
+/// Reads the resources that an operation is on, into a catalogue for this call alone.
+fn receiver(call: &mut Call) -> Result<(Resources, Catalogue)> {
+    let mut catalogue = Catalogue::default();
+    Ok((call.input.resources(&mut catalogue)?, catalogue))
+}
+
+pub fn parse(mut call: Call) -> Result {
+    let mut catalogue = Catalogue::default();
+    let resources = catalogue.parse(call.input.text()?)?;
+    call.reply((catalogue, resources))
+}
+
+pub fn build(mut call: Call) -> Result {
+    let mut catalogue = Catalogue::default();
+    let pools: Vec<Pool> = call.input.list(|input| input.pool(&mut catalogue))?;
+    call.reply((catalogue, Resources::from_pools(pools)?))
+}
+
+pub fn print(mut call: Call) -> Result {
+    let (resources, catalogue) = receiver(&mut call)?;
+    call.reply(catalogue.display(&resources).to_string())
+}
+
+pub fn contain(mut call: Call) -> Result {
+    let (resources, mut catalogue) = receiver(&mut call)?;
+    let other = call.input.resources(&mut catalogue)?;
+    call.reply(resources.contains(&other))
+}
+
+pub fn add(mut call: Call) -> Result {
+    let (mut resources, mut catalogue) = receiver(&mut call)?;
+    resources.try_add(&call.input.resources(&mut catalogue)?)?;
+    call.reply((catalogue, resources))
+}
+
+pub fn subtract(mut call: Call) -> Result {
+    let (mut resources, mut catalogue) = receiver(&mut call)?;
+    resources.try_subtract(&call.input.resources(&mut catalogue)?)?;
+    call.reply((catalogue, resources))
+}
+
+pub fn pick_ports(mut call: Call) -> Result {
+    let (mut resources, mut catalogue) = receiver(&mut call)?;
+    let kind = catalogue.ranges(call.input.text()?)?;
+    let (exact, more) = call.input.wanted_ports()?;
+    call.reply((catalogue, resources.take_ports(kind, &exact, more)?))
+}
+
+pub fn fit_tasks(mut call: Call) -> Result {
+    let (offer, mut catalogue) = receiver(&mut call)?;
+    let input = &mut call.input;
+    let (role, size) = (input.parse()?, input.resources(&mut catalogue)?);
+    let ports = match input.natural("the number of ports")? {
+        0 => None,
+        count => Some((catalogue.ranges("ports")?, count)),
+    };
+    let (overhead, most) = (input.resources(&mut catalogue)?, input.natural("the number of tasks")?);
+    let fitting = resources::fit_tasks(&offer, &role, &Unit { size, ports }, Some(&overhead), most)?;
+    call.reply((catalogue, fitting.overhead, fitting.parts, fitting.left))
+}

@@ -1,0 +1,121 @@
+//! What only the runtime does: driving, and submitted changes.
+
+use std::sync::Arc;
+
+use fairlot::resources::{Kind, RangeKind, ScalarKind, SetKind};
+use fairlot::runtime::{self, Handle, Options, Pending};
+use fairlot::{Allocator, Catalogue};
+use parking_lot::RwLock;
+
+use crate::call::Call;
+use crate::cluster::{Books, Cluster, Keeper};
+use crate::failure::{Failure, Result};
+use crate::queue::Queue;
+use crate::reader::Reader;
+use crate::resources::Kinds;
+
+pub struct Runtime {
+    driver: runtime::Runtime,
+    /// A copy, so that answers and polls need not wait for the allocator. It has each kind before any use.
+    catalogue: Arc<RwLock<Catalogue>>,
+}
+
+impl Runtime {
+    pub fn handle(&self) -> &Handle {
+        self.driver.handle()
+    }
+
+    /// Copies are stored while the allocator is held, so an older one never replaces a newer.
+    fn copy_catalogue(&self) -> fairlot::Result<()> {
+        self.handle()
+            .inspect(|allocator: &Allocator| self.catalogue.write().clone_from(allocator.catalogue()))
+    }
+
+    /// Finds a kind, or registers it by parsing `nothing` of it.
+    fn kind<K>(&self, name: &str, nothing: &str, typed: impl Fn(Kind) -> Option<K>) -> fairlot::Result<K> {
+        let find = || self.catalogue.read().find(name).and_then(&typed);
+        find().map(Ok).unwrap_or_else(|| {
+            // Checks the name, which the text form could otherwise take for several parts.
+            Catalogue::default().scalar(name)?;
+            self.handle().parse(&format!("{name}:{nothing}"))?;
+            self.copy_catalogue()?;
+            Ok(find().expect("parsing registers a kind"))
+        })
+    }
+}
+
+impl Kinds for &Runtime {
+    fn scalar(&mut self, name: &str) -> fairlot::Result<ScalarKind> {
+        self.kind(name, "0", |kind| if let Kind::Scalar(kind) = kind { Some(kind) } else { None })
+    }
+
+    fn ranges(&mut self, name: &str) -> fairlot::Result<RangeKind> {
+        self.kind(name, "[]", |kind| if let Kind::Ranges(kind) = kind { Some(kind) } else { None })
+    }
+
+    fn set(&mut self, name: &str) -> fairlot::Result<SetKind> {
+        self.kind(name, "{}", |kind| if let Kind::Set(kind) = kind { Some(kind) } else { None })
+    }
+}
+
+fn runtime<'a>(call: &Call<'a>) -> Result<&'a Runtime> {
+    match Books::of(call)? {
+        Books::Runtime(runtime) => Ok(runtime),
+        Books::Allocator(_) => Err(Failure::garbled()),
+    }
+}
+
+pub fn new(mut call: Call) -> Result {
+    let input = &mut call.input;
+    let (config, mut options) = (input.config()?, Options::default());
+    options.default_refuse = input.optional(Reader::duration)?.unwrap_or(options.default_refuse);
+    options.interval = input.optional(Reader::duration)?.unwrap_or(options.interval);
+    let capacity = input.optional(|capacity| capacity.natural("the queue capacity"))?;
+    options.queue_capacity = capacity.unwrap_or(options.queue_capacity);
+    let runtime = Runtime { driver: runtime::Runtime::new(&config, &options)?, catalogue: Arc::default() };
+    call.reply_with_peer(Cluster { keeper: Keeper::Runtime(runtime), scopes: config.scopes })
+}
+
+pub fn start(call: Call) -> Result {
+    Ok(runtime(&call)?.driver.start()?)
+}
+
+pub fn pump(mut call: Call) -> Result {
+    let deadline = runtime(&call)?.driver.pump(call.input.duration()?)?;
+    call.reply(deadline)
+}
+
+pub fn shutdown(call: Call) -> Result {
+    runtime(&call).map(|runtime| runtime.driver.shutdown())
+}
+
+pub fn standing(call: Call) -> Result {
+    let standing = runtime(&call)?.handle().standing();
+    call.reply(&*standing)
+}
+
+pub fn open_queue(mut call: Call) -> Result {
+    let runtime = runtime(&call)?;
+    let notices = runtime.handle().open_queue(call.input.framework()?)?;
+    call.reply_with_peer(Queue { notices, catalogue: runtime.catalogue.clone() })
+}
+
+pub fn submit(mut call: Call) -> Result {
+    let mut runtime = runtime(&call)?;
+    let change = call.input.change(&mut runtime)?;
+    call.reply_with_peer(runtime.handle().submit(change))
+}
+
+pub fn pending_result(call: Call) -> Result {
+    let effect = call.peer::<Pending>()?.result().transpose()?;
+    call.reply(effect)
+}
+
+pub fn pending_wait(mut call: Call) -> Result {
+    let pending = call.peer::<Pending>()?;
+    let result = match call.input.optional(Reader::duration)? {
+        Some(timeout) => pending.wait_timeout(timeout),
+        None => Some(pending.wait()),
+    };
+    call.reply(result.transpose()?)
+}
