@@ -15,6 +15,7 @@ final class Decoder {
     private long[] words = new long[32];
     private int at;
     private long[] encodedKinds = {};
+    /** The names of the kinds of each {@link Pool.Type}. */
     private List<List<String>> kinds;
 
     /** Makes the call, and throws if it was refused. */
@@ -116,7 +117,7 @@ final class Decoder {
         int end = at + length;
         if (!Arrays.equals(words, at, end, encodedKinds, 0, encodedKinds.length)) {
             encodedKinds = Arrays.copyOfRange(words, at, end);
-            kinds = list(type -> type.list(Decoder::text));
+            kinds = List.of(list(Decoder::text), list(Decoder::text), list(Decoder::text));
         }
         return seek(end);
     }
