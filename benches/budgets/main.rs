@@ -5,6 +5,7 @@
 mod bare_loop;
 mod processors;
 mod queues;
+mod rounds;
 mod runtime;
 mod workloads;
 
@@ -23,7 +24,7 @@ const REFERENCE_YARDSTICK_NS: f64 = 75.0;
 
 #[derive(Parser)]
 struct Options {
-    /// Run only the workloads and C programs with these names, or `runtime`
+    /// Run only the workloads with these names, or `kernels`, `rounds` or `runtime`
     only: Vec<String>,
     /// Replay NAME.script from this folder, where it exists, in place of the generated workload
     #[arg(long, value_name = "DIR")]
@@ -40,6 +41,9 @@ struct Options {
     /// Print one sample of the runtime's figures, and stop
     #[arg(long, hide = true)]
     sample_runtime: bool,
+    /// Print one sample of Rust's offer rounds, and stop
+    #[arg(long, hide = true, num_args = 2, value_names = ["WORKLOAD", "LABEL"])]
+    sample_rounds: Vec<String>,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -50,6 +54,10 @@ fn main() -> Result<ExitCode> {
     if options.sample_runtime {
         runtime::print_figures()?;
         queues::print_figures()?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    if let [workload, label] = &options.sample_rounds[..] {
+        rounds::print_figures(&fs::read_to_string(workload)?, label)?;
         return Ok(ExitCode::SUCCESS);
     }
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
@@ -68,23 +76,49 @@ fn main() -> Result<ExitCode> {
         }
         let mut replay = Command::new(release.join("fairlot"));
         replay.args(["replay", "--time"]).arg(given.unwrap_or(scratch.join(&file)));
-        within_budget &= report(&medians(name, &mut [&mut replay], &options)?, &options);
+        within_budget &= report(&medians(&format!("{name}/"), &mut [&mut replay], &options)?, &options);
     }
-    for (name, arguments) in [("kernels", &[][..]), ("rounds", &["flat"]), ("rounds", &["alibaba"])] {
-        if wanted(name) {
-            let program = scratch.join(name);
-            let mut compile = Command::new("cc");
-            compile.args(["-O2", "-std=c11", "-Wall", "-Wextra", "-Werror", "-Iinclude", "-o"]).arg(&program);
-            compile.arg(format!("benches/c/{name}.c")).arg(release.join("libfairlot.a"));
-            output(compile.args(["-lpthread", "-lm", "-ldl"]))?;
-            within_budget &=
-                report(&medians("c", &mut [Command::new(program).args(arguments)], &options)?, &options);
-        }
+    if wanted("kernels") {
+        let mut kernels = Command::new(compile("kernels.c", scratch, &release)?);
+        within_budget &= report(&medians("c/", &mut [&mut kernels], &options)?, &options);
+    }
+    let mut rounds = None;
+    if wanted("rounds") {
+        within_budget &= report(rounds.insert(time_rounds(scratch, &release, &options)?), &options);
     }
     if wanted("runtime") {
         within_budget &= report_runtime(scratch, &options)?;
     }
+    within_budget &= rounds.as_ref().is_none_or(rounds::compare);
     Ok(if within_budget || options.yardstick.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Builds a C or C++ program from `benches/c` against the static library.
+fn compile(source: &str, scratch: &Path, release: &Path) -> Result<PathBuf> {
+    let (compiler, standard) =
+        if source.ends_with(".c") { ("cc", "-std=c11") } else { ("c++", "-std=c++17") };
+    let (mut compile, program) = (Command::new(compiler), scratch.join(source.replace('.', "-")));
+    compile.args(["-O2", standard, "-Wall", "-Wextra", "-Werror", "-Iinclude", "-o"]).arg(&program);
+    compile.arg(format!("benches/c/{source}")).arg(release.join("libfairlot.a"));
+    output(compile.args(["-lpthread", "-lm", "-ldl"]))?;
+    Ok(program)
+}
+
+/// Times the same rounds in each language. They take turns, so that a slow spell falls on all alike.
+fn time_rounds(scratch: &Path, release: &Path, options: &Options) -> Result<BTreeMap<String, f64>> {
+    let (c, cpp) = (compile("rounds.c", scratch, release)?, compile("rounds.cpp", scratch, release)?);
+    let mut figures = BTreeMap::new();
+    for shape in rounds::SHAPES {
+        let workload = scratch.join(format!("{}.rounds", shape.name));
+        fs::write(&workload, shape.workload())?;
+        let mut programs = [&std::env::current_exe()?, &c, &cpp].map(Command::new);
+        programs[0].arg("--sample-rounds");
+        for (program, language) in programs.iter_mut().zip(["rust", "c", "cpp"]) {
+            program.arg(&workload).arg(format!("{language}/{}", shape.name));
+        }
+        figures.extend(medians("", &mut programs.each_mut(), options)?);
+    }
+    Ok(figures)
 }
 
 fn report_runtime(scratch: &Path, options: &Options) -> Result<bool> {
@@ -95,7 +129,7 @@ fn report_runtime(scratch: &Path, options: &Options) -> Result<bool> {
     let (mut own, mut peer) = (Command::new(std::env::current_exe()?), moodycamel(scratch)?);
     let mut programs = vec![own.arg("--sample-runtime")];
     programs.extend(&mut peer);
-    let medians = medians("runtime", &mut programs, options)?;
+    let medians = medians("runtime/", &mut programs, options)?;
     Ok(report(&medians, options) & queues::compare(&medians))
 }
 
@@ -123,7 +157,7 @@ fn medians(prefix: &str, programs: &mut [&mut Command], options: &Options) -> Re
                 [name, operations, total] => (name, total.parse::<f64>()? / operations.parse::<f64>()?),
                 _ => return Err(format!("{program:?} printed {line:?}").into()),
             };
-            samples.entry(format!("{prefix}/{name}")).or_default().push(nanoseconds);
+            samples.entry(format!("{prefix}{name}")).or_default().push(nanoseconds);
         }
     }
     Ok(samples.into_iter().map(|(name, samples)| (name, median(samples))).collect())

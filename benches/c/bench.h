@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+#ifndef __cplusplus
 static fairlot_error error;
+#endif
 
 // Calls `fairlot_CALL`. A refusal ends the program, so that an error path is never what is timed.
 #define MUST(call, ...) \
