@@ -25,6 +25,7 @@
     <maven.compiler.release>11</maven.compiler.release>
     <!-- Cargo's profile for the native library: release or debug. -->
     <fairlot.profile>release</fairlot.profile>
+    <coverage.agent/>
   </properties>
 
   <dependencyManagement>
@@ -61,7 +62,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xcheck:jni --enable-native-access=ALL-UNNAMED</argLine>
+            <!-- On standard error, the JVM's warnings reach Maven's output, where the test script looks. -->
+            <argLine>
+              -Xcheck:jni -XX:+DisplayVMOutputToStderr --enable-native-access=ALL-UNNAMED @{coverage.agent}
+            </argLine>
             <useModulePath>false</useModulePath>
           </configuration>
         </plugin>

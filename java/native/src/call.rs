@@ -1,4 +1,4 @@
-//! The crossing itself, and all the unsafe code: words in, words out, and no panic let through.
+//! The crossing itself: words in, words out, and no panic let through.
 
 #![allow(unsafe_code)]
 
@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 use fairlot::ErrorKind;
 use jni::EnvUnowned;
 use jni::errors::ThrowRuntimeExAndDefault;
-use jni::objects::{JClass, JLongArray};
+use jni::objects::{JClass, JIntArray, JLongArray};
 use jni::sys::{jint, jlong};
 
 use crate::failure::{Failure, Result};
@@ -115,9 +115,7 @@ pub unsafe fn enter<'local>(
         }
         reply.words.clear();
         let call = Call { peer, input: Reader::new(arguments), output: reply };
-        // Unwind safety: `exclusive` poisons what a panic leaves half changed, and the runtime stops itself.
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| operation(call)));
-        let array = match outcome.unwrap_or_else(|panic| Err(Failure::from_panic(panic))) {
+        let array = match guard(|| operation(call)) {
             Ok(()) if reply.words.is_empty() => JLongArray::default(),
             Ok(()) if reply.words.len() <= room as usize => {
                 let (length, words) = (reply.words.len() as jint, reply.words.as_ptr());
@@ -132,6 +130,41 @@ pub unsafe fn enter<'local>(
         }
         array
     })
+}
+
+/// Like [`enter`], for an operation that reads the first `inputs` numbers and writes the rest up to `length`.
+///
+/// # Safety
+///
+/// `0 <= inputs <= length`, and the array has at least `length` elements.
+#[inline]
+pub unsafe fn enter_in_place<'local>(
+    env: EnvUnowned<'local>,
+    numbers: JIntArray<'local>,
+    inputs: jint,
+    length: jint,
+    operation: impl FnOnce(&mut [u32], &mut [u32]) -> Result,
+) -> JLongArray<'local> {
+    let (mut stack, mut heap) = ([0; 32], Vec::new());
+    let copy = stack.get_mut(..length as usize).unwrap_or_else(|| {
+        heap = vec![0; length as usize];
+        &mut heap
+    });
+    let ((input, output), raw, array) = (copy.split_at_mut(inputs as usize), env.as_raw(), numbers.as_raw());
+    // SAFETY: the JVM passes this thread's environment. Both sides have that region, so this cannot throw.
+    unsafe { ((**raw).v1_1.GetIntArrayRegion)(raw, array, 0, inputs, input.as_mut_ptr().cast()) };
+    if let failure @ Err(_) = guard(|| operation(input, output)) {
+        return new_array(env, failure, &mut Writer::new());
+    }
+    // SAFETY: the same holds of this region.
+    unsafe { ((**raw).v1_1.SetIntArrayRegion)(raw, array, inputs, length - inputs, output.as_ptr().cast()) };
+    JLongArray::default()
+}
+
+#[inline]
+fn guard(operation: impl FnOnce() -> Result) -> Result {
+    // Unwind safety: `exclusive` poisons what a panic leaves half changed, and the runtime stops itself.
+    panic::catch_unwind(AssertUnwindSafe(operation)).unwrap_or_else(|panic| Err(Failure::from_panic(panic)))
 }
 
 /// A failure, or a reply that did not fit. Java keeps the latter as its buffer, so it has room to spare.

@@ -1,7 +1,7 @@
 //! The native half of Fairlot's Java library.
 //!
-//! Every native method has one form: its arguments come in a `long[]`, and its reply goes back in another. So
-//! a batch is one call, no Java object is made or called here, and only the module `call` knows of JNI.
+//! The native methods have one form: arguments come in a `long[]`, and the reply goes back in another. So a
+//! batch is one call, and no Java code is called from here. Only the port kernel has a form of its own.
 
 mod allocator;
 mod answers;
@@ -56,8 +56,6 @@ call::export! {
     matchTest => constraints::test_match,
     pendingResult => runtime::pending_result,
     pendingWait => runtime::pending_wait,
-    portsCheck => ports::check,
-    portsTake => ports::take,
     queueClose => queue::close,
     queuePoll => queue::poll,
     queueWait => queue::wait,

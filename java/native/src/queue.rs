@@ -40,7 +40,7 @@ pub fn close(call: Call) -> Result {
     call.peer::<Queue>().map(|queue| queue.notices.close())
 }
 
-/// The agent, type, offer, lease and a detail; five words that are laid out as a rejection; role and resources.
+/// The agent, type, offer, lease and a detail; five words laid out as a rejection; role and resources.
 impl Encode for Notice {
     fn encode(&self, out: &mut Writer) {
         let about = |request: u64, value: u64| (request, 0, value, 0, 0);

@@ -87,8 +87,3 @@ impl<'a> Reader<'a> {
 pub fn duration(nanoseconds: i64) -> Duration {
     if nanoseconds == i64::MAX { Duration::MAX } else { Duration::from_nanos(nanoseconds as u64) }
 }
-
-/// The ends of a range, as Java's `Range` packs them.
-pub fn unpack(range: i64) -> (u32, u32) {
-    ((range >> 32) as u32, range as u32)
-}

@@ -20,7 +20,8 @@ macro_rules! records {
 }
 
 records! {
-    AgentStanding: name, active, overdrawn, attributes, total, free, set_aside, offered, leased, offers, leases;
+    AgentStanding: name, active, overdrawn, attributes, total, free, set_aside, offered, leased,
+        offers, leases;
     ClusterStanding: total, unreserved, free, surplus, agents, frameworks, holdings, requests;
     Counters: changes, offers, accepts, declines, rescinds, leases, releases, losses, rejections;
     FrameworkShare: framework, role, share, held;

@@ -13,8 +13,8 @@ use fairlot::{Allocator, Bounds, Catalogue, Quantity, Resources, Role, Scalars};
 
 use crate::call::Call;
 use crate::failure::{Failure, Result};
-use crate::reader::{Reader, unpack};
-use crate::writer::{Encode, Framed, Writer, pack};
+use crate::reader::Reader;
+use crate::writer::{Encode, Framed, Writer};
 
 // The ordinals of Java's `Pool.Type`, and then a scalar as decimal text.
 const SCALAR: i64 = 0;
@@ -100,7 +100,7 @@ impl Reader<'_> {
     }
 
     fn ranges(&mut self) -> Result<Ranges> {
-        self.list(|range| Ok(range.word().map(unpack).map(|(first, last)| Span::new(first, last))??))
+        self.words()?.iter().map(|&packed| Ok(Span::new((packed >> 32) as u32, packed as u32)?)).collect()
     }
 }
 
@@ -141,8 +141,8 @@ impl Encode for Cow<'_, Pool> {
         match &self.amount {
             Amount::Scalar(kind, amount) => out.put((SCALAR, kind.index(), &[amount.thousandths()][..])),
             Amount::Ranges(kind, ranges) => {
-                let spans = ranges.spans().iter().map(|span| pack(span.first(), span.last()));
-                out.put((RANGES, kind.index())).list(spans)
+                let pack = |span: &Span| u64::from(span.first()) << 32 | u64::from(span.last());
+                out.put((RANGES, kind.index())).list(ranges.spans().iter().map(pack))
             }
             Amount::Set(kind, items) => {
                 out.put((SET, kind.index(), 0)).list(items.iter().map(|item| &**item))
@@ -210,7 +210,8 @@ pub fn subtract(mut call: Call) -> Result {
 pub fn pick_ports(mut call: Call) -> Result {
     let (mut resources, mut catalogue) = receiver(&mut call)?;
     let kind = catalogue.ranges(call.input.text()?)?;
-    let (exact, more) = call.input.wanted_ports()?;
+    let exact: Vec<u32> = call.input.list(|port| port.natural("a port"))?;
+    let more = call.input.natural("the number of ports")?;
     call.reply((catalogue, resources.take_ports(kind, &exact, more)?))
 }
 

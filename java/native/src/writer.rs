@@ -56,11 +56,6 @@ impl<T: Encode> Encode for Framed<T> {
     }
 }
 
-/// A range, as Java's `Range` packs it.
-pub fn pack(first: u32, last: u32) -> i64 {
-    i64::from(first) << 32 | i64::from(last)
-}
-
 macro_rules! one_word {
     ($($type:ty),+: |$value:ident| $word:expr) => {$(
         impl Encode for $type {

@@ -46,7 +46,7 @@ public final class Allocator extends Cluster {
         return place(Integer.MAX_VALUE, into);
     }
 
-    /** The same, but stops after {@code most} units or the gang that passes them, and then rejects nothing. */
+    /** The same, but stops after {@code most} units, gangs kept whole, and then rejects nothing. */
     public int place(int most, Placement into) {
         into.fill(peer, Native::allocatorPlace, Encoder.local().word(most));
         return into.size();

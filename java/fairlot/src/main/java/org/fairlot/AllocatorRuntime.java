@@ -53,9 +53,10 @@ public final class AllocatorRuntime extends Cluster {
         answerOne(loneAnswer().add(offer, List.of(parts)));
     }
 
-    /** Queues a change. Changes are made in the order submitted, each after the answers that won before it. */
+    /** Queues a change. Changes are made in order, each after the answers that won before it. */
     public Pending submit(Change change) {
-        return new Pending(this, peer.call(Native::runtimeSubmit, Encoder.local().raw(change.words())).word());
+        long address = peer.call(Native::runtimeSubmit, Encoder.local().raw(change.words())).word();
+        return new Pending(this, address);
     }
 
     /** The standing as of a recent turn. */

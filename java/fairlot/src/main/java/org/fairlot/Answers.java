@@ -100,7 +100,8 @@ public final class Answers {
 
     /** Why an item failed, if it did. */
     public Optional<FairlotException> failure(int index) {
-        return result(index).count() < 0 ? Optional.of(reply.seek(results[index] + 2).failure()) : Optional.empty();
+        boolean failed = result(index).count() < 0;
+        return failed ? Optional.of(reply.seek(results[index] + 2).failure()) : Optional.empty();
     }
 
     /** How many leases an item made. A runtime reports its leases as {@link Notices} instead. */

@@ -98,8 +98,8 @@ public final class Change {
     }
 
     /**
-     * Records work that is already running, and rescinds the offers in its way. It may exceed the agent's total
-     * and any quota. The lease's id is in the effect.
+     * Records work that is already running, and rescinds the offers in its way. It may exceed the agent's
+     * total and any quota. The lease's id is in the effect.
      */
     public static Change adopt(long framework, String role, long agent, Resources resources, Terms terms) {
         return new Change(terms.encode(adoption(framework, role, agent, resources)).flag(false));

@@ -17,7 +17,8 @@ public final class Constraint extends Value {
 
     /** Reads the text form, which may use {@code scopes} besides {@code node} and {@code rack}. */
     public static Constraint parse(String text, String... scopes) {
-        return new Constraint(Encoder.local().text(text).texts(List.of(scopes)).send(Native::constraintParse));
+        Encoder arguments = Encoder.local().text(text).texts(List.of(scopes));
+        return new Constraint(arguments.send(Native::constraintParse));
     }
 
     /**

@@ -24,15 +24,20 @@ final class Decoder {
         long[] other = operation.call(address, request, length, buffer, buffer.length);
         at = 0;
         if (other != null) {
-            Decoder status = new Decoder();
-            status.words = other;
-            if (!status.flag()) {
-                throw status.failure();
-            }
-            words = other;
-            at = status.at;
+            adopt(other);
         }
         return this;
+    }
+
+    /** Goes on in an array that native code has made, or throws the failure in it. */
+    void adopt(long[] other) {
+        Decoder status = new Decoder();
+        status.words = other;
+        if (!status.flag()) {
+            throw status.failure();
+        }
+        words = other;
+        at = status.at;
     }
 
     int capacity() {

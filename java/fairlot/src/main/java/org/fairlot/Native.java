@@ -8,7 +8,7 @@ final class Native {
 
     private Native() {}
 
-    /** The form of every function here but {@link #free}. */
+    /** The form of every function here but the first two. */
     interface Operation {
         /**
          * Reads its arguments from {@code in} and writes its reply to {@code out}.
@@ -23,6 +23,13 @@ final class Native {
 
     /** Frees a native object that no call is using, or will. */
     static native void free(long peer);
+
+    /**
+     * Reads the first {@code inputs} numbers, and writes the rest up to {@code length}, which it must have.
+     *
+     * @return null, or a failure as an {@link Operation} gives it
+     */
+    static native long[] portsPartition(int[] numbers, int inputs, int length);
 
     static native long[] allocatorMakeOffers(long peer, long[] in, int length, long[] out, int room);
     static native long[] allocatorNew(long peer, long[] in, int length, long[] out, int room);
@@ -65,9 +72,6 @@ final class Native {
 
     static native long[] pendingResult(long peer, long[] in, int length, long[] out, int room);
     static native long[] pendingWait(long peer, long[] in, int length, long[] out, int room);
-
-    static native long[] portsCheck(long peer, long[] in, int length, long[] out, int room);
-    static native long[] portsTake(long peer, long[] in, int length, long[] out, int room);
 
     static native long[] queueClose(long peer, long[] in, int length, long[] out, int room);
     static native long[] queuePoll(long peer, long[] in, int length, long[] out, int room);

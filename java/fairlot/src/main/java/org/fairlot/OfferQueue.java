@@ -50,7 +50,7 @@ public final class OfferQueue implements AutoCloseable {
     /**
      * Blocks until a poll would give a notice or throw, and returns false if the timeout passes first.
      *
-     * @throws ClosedException if the queue is closed; a thread that is waiting at the time may instead get true
+     * @throws ClosedException if the queue is closed; a thread that waits at the time may get true instead
      * @throws InterruptedException within about 50 ms of an interrupt
      */
     public boolean await(Duration timeout) throws InterruptedException {
@@ -61,7 +61,8 @@ public final class OfferQueue implements AutoCloseable {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            if (peer.call(Native::queueWait, Encoder.local().word(Math.min(left, SLICE_NANOSECONDS))).flag()) {
+            long slice = Math.min(left, SLICE_NANOSECONDS);
+            if (peer.call(Native::queueWait, Encoder.local().word(slice)).flag()) {
                 return true;
             }
             left = whole - (System.nanoTime() - start);
@@ -70,8 +71,8 @@ public final class OfferQueue implements AutoCloseable {
     }
 
     /**
-     * Stops offers to the framework, has its open ones rescinded, and wakes a thread that waits here. Its leases
-     * and unread notices stay for whoever opens its queue next.
+     * Stops offers to the framework, has its open ones rescinded, and wakes a thread that waits here. Its
+     * leases and unread notices stay for whoever opens its queue next.
      */
     @Override
     public void close() {

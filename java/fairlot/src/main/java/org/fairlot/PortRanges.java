@@ -7,8 +7,10 @@ import java.util.stream.IntStream;
 
 /** A reusable list of port ranges for {@link Ports}, each with the caller's own tag. Not thread-safe. */
 public final class PortRanges {
-    /** For each range, its packed ends and then its tag. */
-    private long[] words = new long[8];
+    /** The numbers in a range: first, last and tag. */
+    static final int RANGE = 3;
+
+    private int[] numbers = new int[4 * RANGE];
     private int size;
 
     /** An empty list. */
@@ -16,12 +18,17 @@ public final class PortRanges {
 
     /** Appends the ports from {@code first} to {@code last}, both included, and returns this list. */
     public PortRanges add(int first, int last, int tag) {
-        long range = Range.pack(first, last);
-        if (2 * size == words.length) {
-            words = Arrays.copyOf(words, 2 * words.length);
+        if (first < 0 || first > last) {
+            throw new InvalidException("from " + first + " to " + last + " is no range of ports");
         }
-        words[2 * size] = range;
-        words[2 * size++ + 1] = tag;
+        int at = RANGE * size;
+        if (at == numbers.length) {
+            numbers = Arrays.copyOf(numbers, 2 * at);
+        }
+        numbers[at] = first;
+        numbers[at + 1] = last;
+        numbers[at + 2] = tag;
+        size++;
         return this;
     }
 
@@ -38,17 +45,17 @@ public final class PortRanges {
 
     /** The lowest port of a range. */
     public int first(int index) {
-        return (int) Range.first(words[2 * Objects.checkIndex(index, size)]);
+        return get(index, 0);
     }
 
     /** The highest port of a range. */
     public int last(int index) {
-        return (int) Range.last(words[2 * Objects.checkIndex(index, size)]);
+        return get(index, 1);
     }
 
     /** The tag of a range, such as the index of its role. */
     public int tag(int index) {
-        return (int) words[2 * Objects.checkIndex(index, size) + 1];
+        return get(index, 2);
     }
 
     /** The ranges as {@code [80-90(7), 443-443(0)]}, with their tags in brackets. */
@@ -59,17 +66,20 @@ public final class PortRanges {
                 .collect(Collectors.joining(", ", "[", "]"));
     }
 
-    Encoder encode(Encoder out) {
-        return out.word(2 * size).raw(words, 2 * size);
+    /** Replaces the ranges with {@code count} from {@code source}. */
+    void assign(int[] source, int start, int count) {
+        if (RANGE * count > numbers.length) {
+            numbers = new int[2 * RANGE * count];
+        }
+        System.arraycopy(source, start, numbers, 0, RANGE * count);
+        size = count;
     }
 
-    void decode(Decoder reply) {
-        size = reply.count();
-        if (2 * size > words.length) {
-            words = new long[4 * size];
-        }
-        for (int at = 0; at < 2 * size; at++) {
-            words[at] = reply.word();
-        }
+    void copyTo(int[] target, int start, int count) {
+        System.arraycopy(numbers, 0, target, start, RANGE * count);
+    }
+
+    private int get(int index, int field) {
+        return numbers[RANGE * Objects.checkIndex(index, size) + field];
     }
 }

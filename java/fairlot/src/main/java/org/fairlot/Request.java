@@ -12,7 +12,7 @@ public final class Request {
         this.words = words;
     }
 
-    /** Starts with one unit, anywhere. The size names no roles, and its ranges and sets are wanted exactly. */
+    /** Starts with one unit, anywhere. The size names no roles; its ranges and sets are wanted exactly. */
     public static Builder builder(Resources size) {
         return new Builder(Objects.requireNonNull(size));
     }
