@@ -1,0 +1,222 @@
+package org.fairlot.yarn;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.NodeAttributeKey;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.fairlot.Allocator;
+import org.fairlot.Attributes;
+import org.fairlot.Change;
+import org.fairlot.InvalidException;
+import org.fairlot.LimitException;
+import org.fairlot.Resources;
+import org.fairlot.Terms;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An allocator with an agent for each of YARN's nodes, and one lease on it for all that is in use there.
+ *
+ * <p>YARN does not announce changes to an algorithm, so each batch looks at every node. Only a node that has
+ * changed costs a native call.
+ */
+final class Mirror implements AutoCloseable {
+    /** The one role. Queues and fairness are left to YARN's scheduler. */
+    static final String ROLE = "*";
+
+    /** The size of a lease that only carries a tag. It is of a kind that no request asks for. */
+    static final Resources MARK = Resources.parse("marks:0.001");
+
+    /** Fairlot has 16 scalar kinds, and marks are one. */
+    private static final int MOST_TYPES = 15;
+
+    private static final Resources MARKS = Resources.parse("marks:1000000");
+    private static final long NO_LEASE = 0;
+    private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
+
+    final Allocator allocator = new Allocator();
+
+    private final long occupant = addFramework("occupant");
+    private final int types;
+    private final Map<SchedulerNode, Agent> byNode = new IdentityHashMap<>();
+    private final Map<Long, Agent> byId = new HashMap<>();
+    private long updates;
+
+    /** Only the first {@code types} of YARN's resource types count. */
+    Mirror(int types) {
+        this.types = types;
+        if (types > MOST_TYPES) {
+            throw new IllegalArgumentException("Fairlot takes " + MOST_TYPES + " resource types, not " + types);
+        }
+    }
+
+    static String nameOf(NodeId node) {
+        return Names.of(node.toString());
+    }
+
+    long addFramework(String name) {
+        return allocator.apply(Change.addFramework(name, List.of(ROLE), false)).id();
+    }
+
+    Resources resources(Resource resource) {
+        return resources(amounts(resource));
+    }
+
+    Collection<Agent> agents() {
+        return byId.values();
+    }
+
+    SchedulerNode node(long agent) {
+        return byId.get(agent).node;
+    }
+
+    /** Catches up with the scheduler. Nothing is placed on the hosts and racks of {@code blacklist}. */
+    void update(List<? extends SchedulerNode> nodes, Set<String> blacklist) {
+        updates++;
+        List<SchedulerNode> joined = new ArrayList<>();
+        for (SchedulerNode node : nodes) {
+            Agent agent = byNode.get(node);
+            if (agent != null && agent.isCurrent()) {
+                agent.update(blacklist);
+            } else {
+                joined.add(node);
+            }
+        }
+        // Removal comes first, since a node that has changed or restarted joins under its old name.
+        if (byId.size() > nodes.size() - joined.size()) {
+            List.copyOf(agents()).stream().filter(agent -> agent.updated != updates).forEach(this::remove);
+        }
+        joined.forEach(node -> add(node, blacklist));
+    }
+
+    @Override
+    public void close() {
+        allocator.close();
+    }
+
+    private void add(SchedulerNode node, Set<String> blacklist) {
+        Agent agent;
+        try {
+            agent = new Agent(node);
+        } catch (InvalidException | LimitException refusal) {
+            LOG.warn("Leaving out node {}: {}", node.getNodeID(), refusal.getMessage());
+            return;
+        }
+        byNode.put(node, agent);
+        byId.put(agent.id, agent);
+        agent.update(blacklist);
+    }
+
+    private void remove(Agent agent) {
+        byNode.remove(agent.node);
+        byId.remove(agent.id);
+        allocator.apply(Change.removeAgent(agent.id));
+    }
+
+    /** YARN has already brought every amount to its type's default unit. */
+    private long[] amounts(Resource resource) {
+        long[] amounts = new long[types];
+        for (int type = 0; type < types; type++) {
+            amounts[type] = resource.getResourceInformation(type).getValue();
+        }
+        return amounts;
+    }
+
+    private static boolean has(Resource resource, long[] amounts) {
+        for (int type = 0; type < amounts.length; type++) {
+            if (resource.getResourceInformation(type).getValue() != amounts[type]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Resources resources(long[] amounts) {
+        StringJoiner text = new StringJoiner(";");
+        for (int type = 0; type < amounts.length; type++) {
+            text.add("type" + type + ":" + amounts[type]);
+        }
+        return Resources.parse(text.toString());
+    }
+
+    /** A node as Fairlot last saw it. What seldom changes is final, and a change makes a new agent. */
+    final class Agent {
+        final SchedulerNode node;
+        final long id;
+
+        private final long[] total;
+        private final Set<String> labels;
+        private final Set<NodeAttribute> attributes;
+        private long[] used = new long[types];
+        private long lease = NO_LEASE;
+        private boolean active = true;
+        private long updated;
+
+        private Agent(SchedulerNode node) {
+            this.node = node;
+            total = amounts(node.getTotalResource());
+            labels = node.getLabels();
+            attributes = node.getNodeAttributes();
+            id = allocator.addAgent(nameOf(node.getNodeID()), resources(total).plus(MARKS), describe());
+        }
+
+        private Attributes describe() {
+            Map<String, String> values = new HashMap<>();
+            values.put("rack", Names.of(node.getRackName()));
+            values.put("partition", Names.of(node.getPartition()));
+            for (NodeAttribute attribute : attributes == null ? Set.<NodeAttribute>of() : attributes) {
+                NodeAttributeKey key = attribute.getAttributeKey();
+                String name = Names.ofAttribute(key.getAttributePrefix(), key.getAttributeName());
+                values.put(name, Names.of(attribute.getAttributeValue()));
+            }
+            return Attributes.of(values);
+        }
+
+        /** The scheduler replaces these two sets when they change, so identity tells. */
+        private boolean isCurrent() {
+            return labels == node.getLabels()
+                    && attributes == node.getNodeAttributes()
+                    && has(node.getTotalResource(), total);
+        }
+
+        private void update(Set<String> blacklist) {
+            updated = updates;
+            Resource allocated = node.getAllocatedResource();
+            if (!has(allocated, used)) {
+                occupy(amounts(allocated));
+            }
+            // The scheduler commits nothing to a node that is reserved or is not running. Such a node stays
+            // an agent, since its tags still count in its rack.
+            boolean isOpen = node.getRMNode().getState() == NodeState.RUNNING
+                    && node.getReservedContainer() == null
+                    && !blacklist.contains(node.getNodeName())
+                    && !blacklist.contains(node.getRackName());
+            if (active != isOpen) {
+                active = isOpen;
+                allocator.apply(Change.setAgentActive(id, isOpen));
+            }
+        }
+
+        /** Adopts and does not resize, because YARN lets use exceed the total. */
+        private void occupy(long[] amounts) {
+            if (lease != NO_LEASE) {
+                allocator.release(lease);
+            }
+            used = amounts;
+            Resources size = resources(amounts);
+            lease = size.isEmpty()
+                    ? NO_LEASE
+                    : allocator.apply(Change.adopt(occupant, ROLE, id, size, Terms.DEFAULT)).id();
+        }
+    }
+}

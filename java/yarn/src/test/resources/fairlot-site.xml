@@ -1,0 +1,10 @@
+<configuration>
+  <property>
+    <name>yarn.resourcemanager.placement-constraints.handler</name>
+    <value>placement-processor</value>
+  </property>
+  <property>
+    <name>yarn.resourcemanager.placement-constraints.algorithm.class</name>
+    <value>org.fairlot.yarn.FairlotPlacementAlgorithm</value>
+  </property>
+</configuration>
