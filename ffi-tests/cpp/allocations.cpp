@@ -1,4 +1,4 @@
-// Warm offer rounds allocate nothing, in C++ or in Rust. It is linked statically, with `--wrap` for these:
+// Warm offer rounds allocate nothing, in C++ or in Rust. It is linked statically, with `--wrap` for malloc.
 #include "check.hpp"
 
 static std::size_t allocations;

@@ -53,7 +53,8 @@ static void offers_become_leases() {
     Offer offer = s.next_offer();
     CHECK(offer.agent == s.agent && offer.framework == s.framework && !offer.reserved());
     CHECK(offer.amounts[s.cpus] == 8000 && offer.amounts[s.mem] == 0);
-    CHECK(s.allocator.path(offer.role).value() == "eng" && s.allocator.find_role("eng").value() == offer.role);
+    CHECK(s.allocator.path(offer.role).value() == "eng");
+    CHECK(s.allocator.find_role("eng").value() == offer.role);
     CHECK(s.allocator.offers(s.agent).value() == std::vector{offer.id});
     CHECK(s.allocator.offers(s.framework).value() == std::vector{offer.id});
     Resources held;
@@ -236,7 +237,8 @@ static void every_field_of_a_request_counts() {
     CHECK(granted([](Request &wanted) { wanted.ports = 2; }) == "n2 cpus:2;ports:[80-81],");
     CHECK(granted([](Request &wanted) { wanted.count = 2, wanted.split = true; }) == "n1 cpus:1,n2 cpus:1,");
     CHECK(granted([](Request &wanted) { wanted.count = 9, wanted.gang = true; }) == "");
-    CHECK(granted([](Request &wanted) { wanted.count = 2, wanted.fit = Fit::Pack; }) != "n1 cpus:2,n2 cpus:2,");
+    auto packed = granted([](Request &wanted) { wanted.count = 2, wanted.fit = Fit::Pack; });
+    CHECK(packed == "n1 cpus:2,n1 cpus:2," || packed == "n2 cpus:2,n2 cpus:2,");
 }
 
 static void a_waiting_request_is_explained() {

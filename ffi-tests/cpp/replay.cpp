@@ -184,8 +184,9 @@ private:
     }
 
     void adopt(const Command &command) {
-        auto lease = allocator_.adopt(framework(command[1]), command[2], agent(command[3]), parse(command[4]));
-        begun_.push_back(lease.value());
+        Resources held = parse(command[4]);
+        LeaseId lease = allocator_.adopt(framework(command[1]), command[2], agent(command[3]), held).value();
+        begun_.push_back(lease);
     }
 
     AgentId agent(const std::string &name) { return allocator_.find_agent(name).value(); }
@@ -217,9 +218,9 @@ static bool passes(const char *path) {
     }
     recorded.push_back("the end");
     replayed.push_back("the end");
-    auto [expected, actual] = std::mismatch(recorded.begin(), recorded.end(), replayed.begin(), replayed.end());
-    if (expected != recorded.end()) std::cerr << path << ": `" << *actual << "` is not `" << *expected << "`\n";
-    return file.eof() && expected == recorded.end();
+    auto [want, got] = std::mismatch(recorded.begin(), recorded.end(), replayed.begin(), replayed.end());
+    if (want != recorded.end()) std::cerr << path << ": `" << *got << "` is not `" << *want << "`\n";
+    return file.eof() && want == recorded.end();
 }
 
 int main(int argc, char **argv) {

@@ -17,3 +17,4 @@ check exports_the_list "$lib/libfairlot.so"
 check the_list_is_what_the_header_declares
 check compile_c -fsyntax-only ffi-tests/abi/layout.c
 check every_field_has_its_assertion
+check compile_cpp -fsyntax-only ffi-tests/abi/mirrors.cpp

@@ -23,6 +23,13 @@ a_missing_value_aborts_with_its_message() {
     grep '^fairlot: .*gpus' "$out/message"
 }
 
+mistakes_do_not_compile() {
+    compile_cpp -fsyntax-only ffi-tests/cpp/mistakes.cpp 2>"$out/errors" || true
+    for line in $(grep -n '; *//' ffi-tests/cpp/mistakes.cpp | cut -d: -f1); do
+        grep -q "mistakes.cpp:$line:" "$out/errors" || fail "line $line compiles"
+    done
+}
+
 warm_rounds_allocate_nothing() {
     compile_cpp -O2 ffi-tests/cpp/allocations.cpp "${static[@]}" -static-libstdc++ \
         -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc -o "$out/program"
@@ -51,6 +58,7 @@ done
 check every_member_is_called
 check schedules cpp_program scheduler examples/scheduler.cpp
 check a_missing_value_aborts_with_its_message
+check mistakes_do_not_compile
 check warm_rounds_allocate_nothing
 check histories_give_their_answers
 check a_wrong_answer_is_noticed

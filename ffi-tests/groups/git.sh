@@ -7,7 +7,8 @@ commit=$(git rev-parse HEAD)
 # Copies a consumer's manifest, with this repository in place of the manual's placeholders.
 point_here() {
     mkdir -p "$(dirname "$2")"
-    sed "s|https://example.com/fairlot.git|file://$checkout|; s|COMMIT|$commit|" "ffi-tests/consumers/$1" >"$2"
+    sed "s|https://example.com/fairlot.git|file://$checkout|; s|COMMIT|$commit|" \
+        "ffi-tests/consumers/$1" >"$2"
     grep -F "file://$checkout" "$2"
 }
 
