@@ -28,6 +28,7 @@ const MOST_WORDS: usize = 1 << 30;
 
 thread_local! {
     static BUFFERS: RefCell<(Vec<i64>, Writer)> = const { RefCell::new((Vec::new(), Writer::new())) };
+    static NUMBERS: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
 /// One call from Java.
@@ -145,20 +146,19 @@ pub unsafe fn enter_in_place<'local>(
     length: jint,
     operation: impl FnOnce(&mut [u32], &mut [u32]) -> Result,
 ) -> JLongArray<'local> {
-    let (mut stack, mut heap) = ([0; 32], Vec::new());
-    let copy = stack.get_mut(..length as usize).unwrap_or_else(|| {
-        heap = vec![0; length as usize];
-        &mut heap
-    });
-    let ((input, output), raw, array) = (copy.split_at_mut(inputs as usize), env.as_raw(), numbers.as_raw());
-    // SAFETY: the JVM passes this thread's environment. Both sides have that region, so this cannot throw.
-    unsafe { ((**raw).v1_1.GetIntArrayRegion)(raw, array, 0, inputs, input.as_mut_ptr().cast()) };
-    if let failure @ Err(_) = guard(|| operation(input, output)) {
-        return new_array(env, failure, &mut Writer::new());
-    }
-    // SAFETY: the same holds of this region.
-    unsafe { ((**raw).v1_1.SetIntArrayRegion)(raw, array, inputs, length - inputs, output.as_ptr().cast()) };
-    JLongArray::default()
+    NUMBERS.with_borrow_mut(|copy| {
+        copy.resize(copy.len().max(length as usize), 0);
+        let (input, output) = copy[..length as usize].split_at_mut(inputs as usize);
+        let (raw, array, outputs) = (env.as_raw(), numbers.as_raw(), length - inputs);
+        // SAFETY: the JVM passes this thread's environment. Both sides have the region, so this cannot throw.
+        unsafe { ((**raw).v1_1.GetIntArrayRegion)(raw, array, 0, inputs, input.as_mut_ptr().cast()) };
+        if let failure @ Err(_) = guard(|| operation(input, output)) {
+            return new_array(env, failure, &mut Writer::new());
+        }
+        // SAFETY: the same holds of this region.
+        unsafe { ((**raw).v1_1.SetIntArrayRegion)(raw, array, inputs, outputs, output.as_ptr().cast()) };
+        JLongArray::default()
+    })
 }
 
 #[inline]

@@ -4,12 +4,15 @@
 //! give kinds by index, which keeps a batch of offers small.
 
 use std::borrow::Cow;
+use std::convert::Infallible;
+use std::iter;
 
 use fairlot::limits::KINDS;
 use fairlot::resources::{
     self, Amount, Kind, Pool, RangeKind, Ranges, ScalarKind, SetKind, Span, Unit, Width,
 };
 use fairlot::{Allocator, Bounds, Catalogue, Quantity, Resources, Role, Scalars};
+use smallvec::SmallVec;
 
 use crate::call::Call;
 use crate::failure::{Failure, Result};
@@ -107,43 +110,42 @@ impl Reader<'_> {
 /// The names of each type's kinds. A reply that has resources starts with this.
 impl Encode for Catalogue {
     fn encode(&self, out: &mut Writer) {
-        struct Names<'a>(&'a Catalogue, fn(usize) -> fairlot::Result<Kind>);
-
-        impl Encode for Names<'_> {
-            fn encode(&self, out: &mut Writer) {
-                out.list((0..KINDS).map_while(|index| self.0.name(self.1(index).ok()?)));
-            }
-        }
-
-        out.scalar_kinds = self.scalar_count();
-        out.put(Framed((
-            Names(self, |index| ScalarKind::from_index(index).map(Kind::Scalar)),
-            Names(self, |index| RangeKind::from_index(index).map(Kind::Ranges)),
-            Names(self, |index| SetKind::from_index(index).map(Kind::Set)),
-        )));
+        let types: [fn(usize) -> fairlot::Result<Kind>; 3] = [
+            |index| ScalarKind::from_index(index).map(Kind::Scalar),
+            |index| RangeKind::from_index(index).map(Kind::Ranges),
+            |index| SetKind::from_index(index).map(Kind::Set),
+        ];
+        let names: [SmallVec<[&str; KINDS]>; 3] =
+            types.map(|kind| (0..KINDS).map_while(|index| self.name(kind(index).ok()?)).collect());
+        out.kinds = names.each_ref().map(SmallVec::len);
+        out.put(Framed((&names[0][..], &names[1][..], &names[2][..])));
     }
 }
 
-/// The unreserved amount of each scalar kind, and then a list of the other pools.
+/// The number of other pools; each scalar and range kind's unreserved part; and then those other pools.
 impl<W: Width + ?Sized> Encode for Resources<W> {
     #[inline]
     fn encode(&self, out: &mut Writer) {
-        let unreserved = &self.unreserved().thousandths()[..out.scalar_kinds];
-        out.words.extend_from_slice(unreserved);
-        let scalar_pools = unreserved.iter().filter(|&&amount| amount != 0).count();
-        out.list(self.pools().skip(scalar_pools).map(Framed));
+        let [scalars, ranges, sets] = out.kinds;
+        let Ok(()) = out.counted::<Infallible>(|out| {
+            out.words.extend(self.unreserved().thousandths()[..scalars].iter().copied());
+            for kind in (0..ranges).flat_map(RangeKind::from_index) {
+                out.put(self.ranges(kind, None));
+            }
+            if sets == 0 && !self.has_reservations() {
+                return Ok(0);
+            }
+            let is_other = |pool: &Cow<Pool>| pool.role.is_some() || matches!(pool.amount, Amount::Set(..));
+            Ok(self.pools().filter(is_other).map(|pool| Framed(&*pool).encode(out)).count())
+        });
     }
 }
 
-impl Encode for Cow<'_, Pool> {
-    #[inline]
+impl Encode for Pool {
     fn encode(&self, out: &mut Writer) {
         match &self.amount {
             Amount::Scalar(kind, amount) => out.put((SCALAR, kind.index(), &[amount.thousandths()][..])),
-            Amount::Ranges(kind, ranges) => {
-                let pack = |span: &Span| u64::from(span.first()) << 32 | u64::from(span.last());
-                out.put((RANGES, kind.index())).list(ranges.spans().iter().map(pack))
-            }
+            Amount::Ranges(kind, ranges) => out.put((RANGES, kind.index(), ranges.spans())),
             Amount::Set(kind, items) => {
                 out.put((SET, kind.index(), 0)).list(items.iter().map(|item| &**item))
             }
@@ -152,11 +154,13 @@ impl Encode for Cow<'_, Pool> {
     }
 }
 
-/// As resources with no other pools.
+/// As resources with nothing else.
 impl Encode for Scalars {
     fn encode(&self, out: &mut Writer) {
-        out.words.extend_from_slice(&self.thousandths()[..out.scalar_kinds]);
-        out.put(0);
+        let [scalars, ranges, _] = out.kinds;
+        out.put(0)
+            .words
+            .extend(self.thousandths()[..scalars].iter().copied().chain(iter::repeat_n(0, ranges)));
     }
 }
 

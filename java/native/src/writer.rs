@@ -4,19 +4,20 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use fairlot::drf::ClientId;
+use fairlot::resources::Span;
 use fairlot::{AgentId, FrameworkId, LeaseId, OfferId, RequestId, Role, Weight};
 
 use crate::failure::Failure;
 
 pub struct Writer {
     pub words: Vec<i64>,
-    /// How many scalar kinds the catalogue at the head of this reply has.
-    pub scalar_kinds: usize,
+    /// How many scalar, range and set kinds the catalogue at the head of this reply has.
+    pub kinds: [usize; 3],
 }
 
 impl Writer {
     pub const fn new() -> Self {
-        Self { words: Vec::new(), scalar_kinds: 0 }
+        Self { words: Vec::new(), kinds: [0; 3] }
     }
 
     #[inline]
@@ -70,6 +71,7 @@ macro_rules! one_word {
 
 one_word!(i64, u64, i32, u32, usize, bool: |number| number);
 one_word!(AgentId, FrameworkId, OfferId, LeaseId, RequestId, ClientId: |id| id.raw());
+one_word!(Span: |span| (u64::from(span.first()) << 32 | u64::from(span.last())));
 one_word!(f64: |real| real.to_bits());
 one_word!(Weight: |weight| weight.get().to_bits());
 one_word!(Duration: |duration| duration.as_nanos().min(i64::MAX as u128));
@@ -116,12 +118,15 @@ impl Encode for Role {
 }
 
 impl<T: Encode> Encode for [T] {
+    #[inline]
     fn encode(&self, out: &mut Writer) {
-        out.list(self.iter());
+        out.put(self.len());
+        self.iter().for_each(|item| item.encode(out));
     }
 }
 
 impl<T: Encode> Encode for Vec<T> {
+    #[inline]
     fn encode(&self, out: &mut Writer) {
         out.put(self.as_slice());
     }

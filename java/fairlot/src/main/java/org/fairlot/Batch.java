@@ -1,9 +1,5 @@
 package org.fairlot;
 
-import java.nio.LongBuffer;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -13,15 +9,12 @@ import java.util.Objects;
  * except where a method says so. Like an {@code ArrayList}, it is not thread-safe.
  */
 public abstract class Batch {
-    private static final int KEPT_ROLES = 1 << 16;
-
     /** A row is its length, its framework, its agent, the subclass's fields, a role and resources. */
     final Decoder reply = new Decoder();
     private final int fields;
     private int[] rows = {};
     private int size;
-    private final Map<LongBuffer, String> roles = new HashMap<>();
-    private LongBuffer window = LongBuffer.allocate(0);
+    private final RoleNames roles = new RoleNames();
 
     Batch(int fields) {
         this.fields = fields;
@@ -44,20 +37,7 @@ public abstract class Batch {
 
     /** Its role. This makes a string only for a role that the batch has not shown before. */
     public final String role(int index) {
-        int start = field(index, fields);
-        if (window.array() != reply.words()) {
-            window = LongBuffer.wrap(reply.words());
-        }
-        window.limit(reply.afterText(start)).position(start);
-        String role = roles.get(window);
-        if (role == null) {
-            if (roles.size() == KEPT_ROLES) {
-                roles.clear();
-            }
-            role = reply.seek(start).text();
-            roles.put(LongBuffer.wrap(Arrays.copyOfRange(reply.words(), start, window.limit())), role);
-        }
-        return role;
+        return roles.read(reply.seek(field(index, fields)));
     }
 
     /** Its amount of a scalar kind in all pools together, or 0. */
@@ -69,23 +49,22 @@ public abstract class Batch {
     public final long thousandths(int index, String kind) {
         int start = resourcesAt(index);
         int place = place(Pool.Type.SCALAR, kind);
-        long sum = place < 0 ? 0 : reply.words()[start + place];
-        for (int left = seekPools(start); left > 0; left--) {
-            int numbers = nextPool(Pool.Type.SCALAR, place);
-            sum += numbers < 0 ? 0 : reply.words()[numbers + 1];
+        if (place < 0) {
+            return 0;
         }
-        return sum;
+        long[] words = reply.words();
+        long reserved = words[start] == 0 ? 0 : sumOfReserved(start, Pool.Type.SCALAR, place);
+        return words[start + 1 + place] + reserved;
     }
 
     /** How many ranges of a kind it has, in all pools together. */
     public final int rangeCount(int index, String kind) {
+        int start = resourcesAt(index);
         int place = place(Pool.Type.RANGES, kind);
-        int sum = 0;
-        for (int left = seekPools(resourcesAt(index)); left > 0; left--) {
-            int numbers = nextPool(Pool.Type.RANGES, place);
-            sum += numbers < 0 ? 0 : (int) reply.words()[numbers];
+        if (place < 0) {
+            return 0;
         }
-        return sum;
+        return (int) (reply.words()[rangesAt(start, place)] + sumOfReserved(start, Pool.Type.RANGES, place));
     }
 
     /** The lowest number of one of those ranges. The unreserved ones come first, in ascending order. */
@@ -134,14 +113,30 @@ public abstract class Batch {
         return reply.afterText(field(index, fields));
     }
 
+    /** A kind's index, or -1. */
     private int place(Pool.Type type, String kind) {
-        Objects.requireNonNull(kind);
-        return size == 0 ? -1 : reply.kinds(type).indexOf(kind);
+        String[] kinds = reply.kinds(type);
+        int hash = kind.hashCode();
+        for (int place = 0; place < kinds.length; place++) {
+            if (kinds[place] == kind || kinds[place].hashCode() == hash && kinds[place].equals(kind)) {
+                return place;
+            }
+        }
+        return -1;
     }
 
-    /** Moves to the pools that follow the unreserved scalars, and returns how many there are. */
+    /** Where the list of a kind's unreserved ranges is. The other pools follow the last such list. */
+    private int rangesAt(int resources, int place) {
+        int at = resources + 1 + reply.kinds(Pool.Type.SCALAR).length;
+        for (int passed = 0; passed < place; passed++) {
+            at += 1 + (int) reply.words()[at];
+        }
+        return at;
+    }
+
+    /** Moves to the other pools, and returns how many there are. */
     private int seekPools(int resources) {
-        return reply.seek(resources + reply.kinds(Pool.Type.SCALAR).size()).count();
+        return (int) reply.seek(rangesAt(resources, reply.kinds(Pool.Type.RANGES).length)).words()[resources];
     }
 
     /** Passes a pool. Returns where its list of numbers is, or -1 if it is of another kind. */
@@ -153,17 +148,26 @@ public abstract class Batch {
         return wanted ? start + 2 : -1;
     }
 
-    private long packedRange(int index, String kind, int range) {
-        int place = place(Pool.Type.RANGES, kind);
-        int rest = range;
-        for (int left = seekPools(resourcesAt(index)); left > 0 && rest >= 0; left--) {
-            int numbers = nextPool(Pool.Type.RANGES, place);
-            int count = numbers < 0 ? 0 : (int) reply.words()[numbers];
-            if (rest < count) {
-                return reply.words()[numbers + 1 + rest];
-            }
-            rest -= count;
+    /** Adds up a kind's reserved thousandths, or its numbers of reserved ranges. */
+    private long sumOfReserved(int resources, Pool.Type type, int place) {
+        long sum = 0;
+        for (int left = seekPools(resources); left > 0; left--) {
+            int list = nextPool(type, place);
+            sum += list < 0 ? 0 : reply.words()[type == Pool.Type.SCALAR ? list + 1 : list];
         }
-        throw new IndexOutOfBoundsException(range);
+        return sum;
+    }
+
+    private long packedRange(int index, String kind, int range) {
+        int rest = Objects.checkIndex(range, rangeCount(index, kind));
+        int start = resourcesAt(index);
+        int place = place(Pool.Type.RANGES, kind);
+        int list = rangesAt(start, place);
+        seekPools(start);
+        while (list < 0 || rest >= reply.words()[list]) {
+            rest -= list < 0 ? 0 : (int) reply.words()[list];
+            list = nextPool(Pool.Type.RANGES, place);
+        }
+        return reply.words()[list + 1 + rest];
     }
 }

@@ -15,8 +15,8 @@ final class Decoder {
     private long[] words = new long[32];
     private int at;
     private long[] encodedKinds = {};
-    /** The names of the kinds of each {@link Pool.Type}. */
-    private List<List<String>> kinds;
+    /** The kinds of each {@link Pool.Type}, interned so that literals are found by identity. */
+    private final String[][] kinds = new String[3][];
 
     /** Makes the call, and throws if it was refused. */
     Decoder receive(Native.Operation operation, long address, long[] request, int length) {
@@ -93,7 +93,7 @@ final class Decoder {
     }
 
     int afterText(int position) {
-        return position + 1 + ((int) words[position] + Long.BYTES - 1) / Long.BYTES;
+        return position + 1 + ((int) words[position] + 7 >>> 3);
     }
 
     OptionalLong optionalId() {
@@ -122,25 +122,34 @@ final class Decoder {
         int end = at + length;
         if (!Arrays.equals(words, at, end, encodedKinds, 0, encodedKinds.length)) {
             encodedKinds = Arrays.copyOfRange(words, at, end);
-            kinds = List.of(list(Decoder::text), list(Decoder::text), list(Decoder::text));
+            Arrays.setAll(kinds, type -> list(name -> text().intern()).toArray(new String[0]));
         }
         return seek(end);
     }
 
-    List<String> kinds(Pool.Type type) {
-        return kinds.get(type.ordinal());
+    String[] kinds(Pool.Type type) {
+        return kinds[type.ordinal()];
     }
 
-    /** The unreserved amount of each scalar kind, and then a list of the other pools. */
+    /** The number of other pools; each scalar and range kind's unreserved part; and those other pools. */
     Resources resources() {
+        int others = count();
         List<Pool> pools = new ArrayList<>();
         for (String kind : kinds(Pool.Type.SCALAR)) {
             long thousandths = word();
             if (thousandths != 0) {
-                pools.add(new Pool(kind, thousandths));
+                pools.add(new Pool(kind, Pool.Type.SCALAR, thousandths));
             }
         }
-        pools.addAll(list(Pool::new));
+        for (String kind : kinds(Pool.Type.RANGES)) {
+            long[] ranges = longs();
+            if (ranges.length > 0) {
+                pools.add(new Pool(kind, Pool.Type.RANGES, ranges));
+            }
+        }
+        for (; others > 0; others--) {
+            pools.add(new Pool(this));
+        }
         return new Resources(pools);
     }
 

@@ -22,18 +22,18 @@ public final class Pool extends Value {
     private final long[] numbers;
     private final List<String> items;
 
-    Pool(String kind, long thousandths) {
+    Pool(String kind, Type type, long... numbers) {
         this.kind = kind;
         role = ANY;
-        type = Type.SCALAR;
-        numbers = new long[] {thousandths};
+        this.type = type;
+        this.numbers = numbers;
         items = List.of();
     }
 
     Pool(Decoder reply) {
         reply.word(); // The length, for those who skip it.
         type = TYPES[reply.count()];
-        kind = reply.kinds(type).get(reply.count());
+        kind = reply.kinds(type)[reply.count()];
         numbers = reply.longs();
         items = type == Type.SET ? reply.list(Decoder::text) : List.of();
         role = reply.optional(Decoder::text).orElse(ANY);

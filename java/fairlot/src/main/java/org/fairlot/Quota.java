@@ -51,7 +51,7 @@ public final class Quota extends Value {
     private static Map<String, Double> bounds(Decoder reply) {
         Map<String, Double> bounds = new TreeMap<>();
         for (int left = reply.count(); left > 0; left--) {
-            bounds.put(reply.kinds(Pool.Type.SCALAR).get(reply.count()), reply.word() / 1000.0);
+            bounds.put(reply.kinds(Pool.Type.SCALAR)[reply.count()], reply.word() / 1000.0);
         }
         return Collections.unmodifiableMap(bounds);
     }

@@ -1,6 +1,7 @@
 package org.fairlot;
 
 import static org.fairlot.Resources.parse;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
@@ -67,6 +68,19 @@ class OffersTest {
         }
         assertEquals(List.of(wide, 9000L, "analytics", 4L), List.of(offers.resources(0),
                 offers.thousandths(0, "cpus"), offers.role(0), offers.rangeFirst(0, "ids", 0)));
+    }
+
+    @Test
+    void aBatchReadsEachKindAcrossItsPools() {
+        Resources mixed = parse("cpus:1;disks:{x};ids:[1,3];ids(web):[5,7];mem(web):2;ports(web):[9]");
+        allocator.addAgent("n2", mixed);
+        allocator.makeOffers(offers);
+        IntStream ranges = IntStream.range(0, offers.rangeCount(1, "ids"));
+        long[] ids = ranges.mapToLong(range -> offers.rangeFirst(1, "ids", range)).toArray();
+        assertArrayEquals(new long[] {1, 3, 5, 7}, ids);
+        assertEquals(List.of(mixed, 9L, 2.0, 0.0), List.of(offers.resources(1),
+                offers.rangeLast(1, "ports", 0), offers.amount(1, new String("mem")),
+                offers.amount(0, "mem")));
     }
 
     @Test

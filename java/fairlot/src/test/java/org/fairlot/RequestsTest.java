@@ -39,12 +39,11 @@ class RequestsTest {
         assertEquals(List.of(n1, n3), place());
         assertEquals(List.of(request, framework, -9L, false, "db", parse("cpus:1;ports:[80-81]")),
                 List.of(placement.request(1), placement.framework(1), placement.value(1),
-                        placement.isOverhead(1),
-                        placement.role(1), placement.resources(1)));
+                        placement.isOverhead(1), placement.role(1), placement.resources(1)));
         Rejection rejection = placement.rejections().get(0);
         assertEquals(List.of(request, framework, -9L, 1, Rejection.Reason.NO_AGENT),
-                List.of(rejection.request(),
-                rejection.framework(), rejection.value(), rejection.count(), rejection.reason()));
+                List.of(rejection.request(), rejection.framework(), rejection.value(), rejection.count(),
+                        rejection.reason()));
 
         LeaseStanding lease = allocator.leaseStanding(placement.lease(0));
         assertEquals(List.of(terms, false, OptionalLong.of(request)),
