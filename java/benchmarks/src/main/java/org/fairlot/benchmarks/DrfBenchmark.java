@@ -34,7 +34,8 @@ public class DrfBenchmark {
 
     private final Resource cluster = Resource.newInstance(MEMORY, CORES);
     private final DominantResourceCalculator calculator = new DominantResourceCalculator();
-    private final Comparator<Resource> byShare = (one, other) -> calculator.compare(cluster, one, other, false);
+    private final Comparator<Resource> byShare =
+            (one, other) -> calculator.compare(cluster, one, other, false);
     private Resource[][] usage;
 
     private int turn;

@@ -27,7 +27,8 @@ final class FairlotPlacer implements Placer {
     FairlotPlacer(Workload workload) {
         this.workload = workload;
         for (Workload.Agent agent : workload.agents) {
-            allocator.addAgent(agent.name, size(agent.cpus, agent.memory), Attributes.parse("disk:" + agent.disk));
+            Attributes attributes = Attributes.parse("disk:" + agent.disk);
+            allocator.addAgent(agent.name, size(agent.cpus, agent.memory), attributes);
         }
         for (Workload.Job job : workload.jobs) {
             Terms.Builder terms = Terms.builder().value(job.index).tags(job.name);

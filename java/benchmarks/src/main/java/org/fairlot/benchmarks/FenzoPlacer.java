@@ -12,6 +12,7 @@ import com.netflix.fenzo.VirtualMachineLease;
 import com.netflix.fenzo.plugins.HostAttrValueConstraint;
 import com.netflix.fenzo.plugins.UniqueHostAttrConstraint;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,7 +36,8 @@ final class FenzoPlacer implements Placer {
     FenzoPlacer(Workload workload) {
         this.workload = workload;
         for (Workload.Job job : workload.jobs) {
-            Set<String> ids = IntStream.range(0, job.tasks).mapToObj(task -> job.name + "." + task).collect(toSet());
+            Set<String> ids =
+                    IntStream.range(0, job.tasks).mapToObj(task -> job.name + "." + task).collect(toSet());
             List<ConstraintEvaluator> constraints = new ArrayList<>();
             if (job.needsSsd) {
                 constraints.add(new HostAttrValueConstraint("disk", task -> "ssd"));
@@ -65,7 +67,8 @@ final class FenzoPlacer implements Placer {
     public List<Workload.Assignment> assignments() {
         return result.getResultMap().values().stream()
                 .flatMap(host -> host.getTasksAssigned().stream())
-                .map(task -> new Workload.Assignment(((Task) task.getRequest()).job, workload.agent(task.getHostname())))
+                .map(task -> new Workload.Assignment(
+                        ((Task) task.getRequest()).job, workload.agent(task.getHostname())))
                 .collect(toList());
     }
 
@@ -110,7 +113,8 @@ final class FenzoPlacer implements Placer {
             this.agent = agent;
             Protos.Attribute.Builder disk = Protos.Attribute.newBuilder().setName("disk");
             disk.setType(Protos.Value.Type.TEXT).getTextBuilder().setValue(agent.disk);
-            attributes = Map.of("disk", disk.build());
+            // Fenzo looks up null, which Map.of refuses.
+            attributes = Collections.singletonMap("disk", disk.build());
         }
 
         @Override public String getId() { return agent.name; }

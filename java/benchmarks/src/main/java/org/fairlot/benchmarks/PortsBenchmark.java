@@ -77,15 +77,16 @@ public class PortsBenchmark {
     }
 
     /**
-     * Java source cannot implement Spark's trait, since an accessor returns a private class. Partitioning calls
-     * no accessor, so a lambda that implements just one of them will do.
+     * Java source cannot implement Spark's trait, since an accessor returns a private class. Partitioning
+     * calls no accessor, so a lambda that implements just one of them will do.
      */
     private static MesosSchedulerUtils instanceOfTrait() throws Throwable {
         MethodHandles.Lookup here = MethodHandles.lookup();
         MethodType accessor = MethodType.methodType(scala.collection.immutable.List.class);
         MethodHandle empty = here.findStatic(scala.collection.immutable.List.class, "empty", accessor);
         MethodType factory = MethodType.methodType(MesosSchedulerUtils.class);
-        CallSite site = LambdaMetafactory.metafactory(here, "managedPortNames", factory, accessor, empty, accessor);
+        CallSite site =
+                LambdaMetafactory.metafactory(here, "managedPortNames", factory, accessor, empty, accessor);
         return (MesosSchedulerUtils) site.getTarget().invokeExact();
     }
 

@@ -38,7 +38,7 @@ public final class Report {
             System.exit(2);
         }
         Locale.setDefault(Locale.ROOT);
-        System.out.println("| Figure | Java, ns | Peer | Peer, ns | Times as fast | Target | Tasks placed |");
+        System.out.println("| Figure | Java, ns | Peer | Peer, ns | Times as fast | Target | Valid tasks |");
         System.out.println("|---|--:|---|--:|--:|---|---|");
         Report report = new Report();
         for (String group : wanted) {
@@ -53,7 +53,8 @@ public final class Report {
             case "ports":
                 for (String ranges : List.of("1", "16", "256")) {
                     double own = time("PortsBenchmark.fairlot", "ranges", ranges);
-                    print("ports/" + ranges, own, "Spark", time("PortsBenchmark.spark", "ranges", ranges), 5, "");
+                    double peer = time("PortsBenchmark.spark", "ranges", ranges);
+                    print("ports/" + ranges, own, "Spark", peer, 5, "");
                 }
                 break;
             case "drf":
@@ -103,7 +104,8 @@ public final class Report {
     private void rounds() throws IOException, InterruptedException, RunnerException {
         String table = cargoBench();
         for (String shape : List.of("flat", "alibaba")) {
-            RunResult result = measure("RoundsBenchmark.rounds", "workload", "target/tmp/" + shape + ".rounds");
+            String workload = "target/tmp/" + shape + ".rounds";
+            RunResult result = measure("RoundsBenchmark.rounds", "workload", workload);
             double javaRound = 0;
             double rustRound = 0;
             for (String phase : List.of("offer", "accept", "release")) {
@@ -149,7 +151,7 @@ public final class Report {
         return measure(call).getPrimaryResult().getStatistics().getPercentile(50);
     }
 
-    /** Runs a method with parameters, given as names and values in turn, in a JVM of its own and only once. */
+    /** Runs a method once, in a JVM of its own. Its parameters follow it, as names and values in turn. */
     private RunResult measure(String... call) throws RunnerException {
         if (!results.containsKey(List.of(call))) {
             ChainedOptionsBuilder options = new OptionsBuilder()
@@ -157,7 +159,7 @@ public final class Report {
                     .mode(Mode.AverageTime)
                     .timeUnit(TimeUnit.NANOSECONDS)
                     .forks(1)
-                    .jvmArgs("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC")
+                    .jvmArgs("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC")
                     .shouldFailOnError(true)
                     .verbosity(VerboseMode.SILENT);
             for (int at = 1; at < call.length; at += 2) {
@@ -171,7 +173,8 @@ public final class Report {
     private void print(String figure, double own, String peer, double peers, double target, String placed) {
         double ratio = peers / own;
         misses += ratio < target ? 1 : 0;
-        String verdict = target == NO_TARGET ? "" : String.format("%.1f: %s", target, ratio < target ? "**missed**" : "met");
-        System.out.printf("| %s | %,.0f | %s | %,.0f | %.2f | %s | %s |%n", figure, own, peer, peers, ratio, verdict, placed);
+        String verdict = String.format("%.1f: %s", target, ratio < target ? "**missed**" : "met");
+        System.out.printf("| %s | %,.0f | %s | %,.0f | %.2f | %s | %s |%n",
+                figure, own, peer, peers, ratio, target == NO_TARGET ? "" : verdict, placed);
     }
 }

@@ -18,6 +18,7 @@ import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.api.resource.PlacementConstraint.AbstractConstraint;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.ConstraintPlacementAlgorithm;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.ConstraintPlacementAlgorithmOutput;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.PlacedSchedulingRequest;
@@ -63,9 +64,11 @@ final class YarnPlacer implements Placer {
     public List<Workload.Assignment> assignments() {
         List<Workload.Assignment> assignments = new ArrayList<>();
         for (PlacedSchedulingRequest placed : plan.getPlacedRequests()) {
-            Workload.Job job = workload.jobs.get((int) placed.getSchedulingRequest().getAllocationRequestId());
-            placed.getNodes().forEach(
-                    node -> assignments.add(new Workload.Assignment(job, workload.agent(node.getNodeName()))));
+            int job = (int) placed.getSchedulingRequest().getAllocationRequestId();
+            for (SchedulerNode node : placed.getNodes()) {
+                Workload.Agent agent = workload.agent(node.getNodeName());
+                assignments.add(new Workload.Assignment(workload.jobs.get(job), agent));
+            }
         }
         return assignments;
     }
@@ -76,7 +79,8 @@ final class YarnPlacer implements Placer {
     }
 
     private SchedulingRequest request(Workload.Job job) {
-        AbstractConstraint constraint = workload.constrained ? targetNotIn(NODE, allocationTag(job.name)) : null;
+        AbstractConstraint constraint =
+                workload.constrained ? targetNotIn(NODE, allocationTag(job.name)) : null;
         if (job.needsSsd) {
             constraint = and(targetNodeAttribute(NODE, EQ, nodeAttribute("disk", "ssd")), constraint);
         }

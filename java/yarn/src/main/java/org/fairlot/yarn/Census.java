@@ -130,7 +130,8 @@ final class Census implements AutoCloseable {
             }
         }
         if (countsOthers && rest > 0) {
-            adoptions.addAll(marks(frameworks.computeIfAbsent(OTHERS, mirror::addFramework), agent, tag, rest));
+            long others = frameworks.computeIfAbsent(OTHERS, mirror::addFramework);
+            adoptions.addAll(marks(others, agent, tag, rest));
         }
     }
 

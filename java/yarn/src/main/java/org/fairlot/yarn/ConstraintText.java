@@ -61,7 +61,7 @@ final class ConstraintText {
         if (target.getTargetType() == TargetExpression.TargetType.ALLOCATION_TAG) {
             return tags(constraint, target);
         }
-        return target.getTargetKey().equals(NODE_PARTITION)
+        return NODE_PARTITION.equals(target.getTargetKey())
                 ? partition(constraint, target.getTargetValues())
                 : attribute(constraint.getNodeAttributeOpCode(), target);
     }
@@ -102,6 +102,7 @@ final class ConstraintText {
     /** YARN reads only the first value. Excluding the others too is what was asked, and still commits. */
     private static String attribute(NodeAttributeOpCode operator, TargetExpression target) {
         Set<String> values = target.getTargetValues();
+        require(target.getTargetKey() != null, "a node attribute has no name");
         require(!values.isEmpty(), "a node attribute has no value");
         String[] key = target.getTargetKey().split("/");
         String name = key.length > 1

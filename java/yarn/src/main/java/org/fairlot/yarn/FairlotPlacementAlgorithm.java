@@ -75,7 +75,7 @@ public final class FairlotPlacementAlgorithm implements ConstraintPlacementAlgor
 
     /** The default calculator ignores all but the first type, memory, and so must the plan. */
     private Mirror newMirror() {
-        boolean memoryOnly = context.getScheduler().getResourceCalculator() instanceof DefaultResourceCalculator;
+        boolean memoryOnly = scheduler.getResourceCalculator() instanceof DefaultResourceCalculator;
         return new Mirror(memoryOnly ? 1 : ResourceUtils.getNumberOfCountableResourceTypes());
     }
 

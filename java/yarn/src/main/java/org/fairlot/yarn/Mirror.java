@@ -56,7 +56,8 @@ final class Mirror implements AutoCloseable {
     Mirror(int types) {
         this.types = types;
         if (types > MOST_TYPES) {
-            throw new IllegalArgumentException("Fairlot takes " + MOST_TYPES + " resource types, not " + types);
+            throw new IllegalArgumentException(
+                    "Fairlot takes " + MOST_TYPES + " resource types, not " + types);
         }
     }
 

@@ -5,21 +5,23 @@ import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.ResourceSizing;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.api.resource.PlacementConstraint;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.InvalidAllocationTagsQueryException;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.PlacementConstraintManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.ConstraintPlacementAlgorithmOutput;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.PlacedSchedulingRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.SchedulingRequestWithPlacementAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.processor.BatchedRequests;
 import org.fairlot.Change;
 import org.fairlot.Constraint;
-import org.fairlot.InvalidException;
-import org.fairlot.LimitException;
 import org.fairlot.Outcome;
 import org.fairlot.Placement;
+import org.fairlot.Rejection;
 import org.fairlot.Request;
 import org.fairlot.Terms;
 import org.slf4j.Logger;
@@ -60,17 +62,20 @@ final class Plan {
     }
 
     private List<Request> translate(RMContext context, Mirror mirror, ConstraintText text) {
+        PlacementConstraintManager levels = context.getPlacementConstraintManager();
+        ApplicationId application = batch.getApplicationId();
         List<Request> requests = new ArrayList<>();
         for (SchedulingRequest request : batch) {
             if (count(request) <= 0) {
                 continue;
             }
             try {
-                String constraint = text.of(context.getPlacementConstraintManager().getMultilevelConstraint(
-                        batch.getApplicationId(), request.getAllocationTags(), request.getPlacementConstraint()));
-                requests.add(translate(request, constraint, mirror));
+                PlacementConstraint constraint = levels.getMultilevelConstraint(
+                        application, request.getAllocationTags(), request.getPlacementConstraint());
+                requests.add(translate(request, text.of(constraint), mirror));
                 asked.add(request);
-            } catch (IllegalArgumentException | InvalidException | LimitException cause) {
+            } catch (RuntimeException cause) {
+                // Translating changes nothing in the mirror, so whatever went wrong is this request's alone.
                 refuse(request, cause);
             }
         }
@@ -119,7 +124,9 @@ final class Plan {
             run.getNodes().add(mirror.node(grants.agent(grant)));
             census.endOnClose(grants.lease(grant));
         }
-        grants.rejections().forEach(rejection -> reject(asked.get((int) rejection.value()), rejection.count()));
+        for (Rejection rejection : grants.rejections()) {
+            reject(asked.get((int) rejection.value()), rejection.count());
+        }
     }
 
     private void refuse(SchedulingRequest request, RuntimeException cause) {
@@ -136,7 +143,8 @@ final class Plan {
                 request.getAllocationTags(),
                 ResourceSizing.newInstance(count, request.getResourceSizing().getResources()),
                 request.getPlacementConstraint());
-        output.getRejectedRequests().add(new SchedulingRequestWithPlacementAttempt(batch.getPlacementAttempt(), rest));
+        int attempt = batch.getPlacementAttempt();
+        output.getRejectedRequests().add(new SchedulingRequestWithPlacementAttempt(attempt, rest));
     }
 
     private static int count(SchedulingRequest request) {

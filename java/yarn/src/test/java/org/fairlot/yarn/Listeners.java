@@ -23,12 +23,14 @@ final class Listeners {
     static List<InetSocketAddress> ofThisProcess() throws IOException {
         Set<String> open = openFiles();
         List<InetSocketAddress> listeners = new ArrayList<>();
-        try (DirectoryStream<Path> tables = Files.newDirectoryStream(Path.of("/proc/self/net"), "{tcp,tcp6}")) {
+        Path net = Path.of("/proc/self/net");
+        try (DirectoryStream<Path> tables = Files.newDirectoryStream(net, "{tcp,tcp6}")) {
             for (Path table : tables) {
                 for (String line : Files.readAllLines(table)) {
                     String[] fields = line.trim().split("[\\s:]+");
                     if (fields[5].equals(LISTENING) && open.contains("socket:[" + fields[13] + "]")) {
-                        listeners.add(new InetSocketAddress(address(fields[1]), Integer.parseInt(fields[2], 16)));
+                        int port = Integer.parseInt(fields[2], 16);
+                        listeners.add(new InetSocketAddress(address(fields[1]), port));
                     }
                 }
             }

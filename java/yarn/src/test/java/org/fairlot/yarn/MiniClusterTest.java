@@ -106,10 +106,12 @@ class MiniClusterTest {
             await(() -> master.liveContainers() == 6);
             master.heartbeatUntil(6, 2);
 
-            String plan = "DEBUG Planned 6 containers and rejected 2 requests for " + master.id + ", attempt 1";
+            String plan =
+                    "DEBUG Planned 6 containers and rejected 2 requests for " + master.id + ", attempt 1";
             assertEquals(plan, log.lines.get(0));
             Map<NodeId, Set<Set<String>>> tags = master.containers.stream()
-                    .collect(groupingBy(Container::getNodeId, mapping(Container::getAllocationTags, toSet())));
+                    .collect(groupingBy(
+                            Container::getNodeId, mapping(Container::getAllocationTags, toSet())));
             assertEquals(NODES, tags.size());
             tags.values().forEach(onNode -> assertEquals(Set.of(Set.of("foo"), Set.of("bar")), onNode));
             assertEquals(List.of("4 [foo] x1", "5 [bar] x1"), master.unplaced());
@@ -160,8 +162,15 @@ class MiniClusterTest {
         // Four RPC servers and a web app in the resource manager; two and a web app in each node manager.
         assertEquals(5 + 3 * NODES, servers.size(), servers::toString);
         for (InetSocketAddress server : servers) {
-            assertTrue(server.getAddress().isLoopbackAddress() && server.getPort() >= lowest, server::toString);
+            assertTrue(
+                    server.getAddress().isLoopbackAddress() && server.getPort() >= lowest, server::toString);
         }
+    }
+
+    @Test
+    void theManualShowsTheseSettings() throws IOException {
+        String settings = Files.readString(Path.of("src/test/resources/fairlot-site.xml"));
+        assertTrue(Files.readString(Path.of("../../docs/yarn.md")).contains(settings));
     }
 
     private static void await(Callable<Boolean> condition) throws Exception {
@@ -179,11 +188,13 @@ class MiniClusterTest {
         final ApplicationAttemptId attempt;
 
         Master(Map<Set<String>, PlacementConstraint> constraints) throws Exception {
-            ApplicationSubmissionContext submission = client.createApplication().getApplicationSubmissionContext();
+            ApplicationSubmissionContext submission =
+                    client.createApplication().getApplicationSubmissionContext();
             submission.setUnmanagedAM(true);
             submission.setAMContainerSpec(Records.newRecord(ContainerLaunchContext.class));
             id = client.submitApplication(submission);
-            await(() -> client.getApplicationReport(id).getYarnApplicationState() == YarnApplicationState.ACCEPTED);
+            await(() -> client.getApplicationReport(id).getYarnApplicationState()
+                    == YarnApplicationState.ACCEPTED);
             attempt = client.getApplicationReport(id).getCurrentApplicationAttemptId();
             await(() -> client.getApplicationAttemptReport(attempt).getYarnApplicationAttemptState()
                     == YarnApplicationAttemptState.LAUNCHED);

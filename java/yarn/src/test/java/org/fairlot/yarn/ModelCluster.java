@@ -84,7 +84,8 @@ public final class ModelCluster {
     /** Adds a running application that carries these application tags. */
     public ApplicationId addApplication(String... tags) {
         ApplicationId id = ApplicationId.newInstance(1, context.getRMApps().size() + 1);
-        Map<String, Object> answers = Map.of("getApplicationTags", Set.of(tags), "isAppInCompletedStates", false);
+        Map<String, Object> answers =
+                Map.of("getApplicationTags", Set.of(tags), "isAppInCompletedStates", false);
         context.getRMApps().put(id, standIn(RMApp.class, answers));
         return id;
     }

@@ -46,6 +46,7 @@ import org.apache.hadoop.yarn.api.resource.PlacementConstraint.TargetExpression;
 import org.apache.hadoop.yarn.api.resource.PlacementConstraintTransformations.SpecializedConstraintTransformer;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.AllocationTagsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.PlacementConstraintManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.PlacementConstraintsUtil;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.ConstraintPlacementAlgorithmOutput;
@@ -114,16 +115,17 @@ class TranslationTest {
 
     @Test
     void everyPlanCommitsInItsOrderAndAccountsForEveryContainer() throws Exception {
+        Resource fifth = Resource.newInstance(200, 1);
         int committed = 0;
         for (int round = 0; round < 30; round++) {
             randomCluster();
             for (int heartbeat = 0; heartbeat < 5; heartbeat++) {
                 SchedulingRequest[] requests = IntStream.range(0, 5)
-                        .mapToObj(id -> request(id, 4, Resource.newInstance(200, 1), randomConstraint(1), any(TAGS)))
+                        .mapToObj(id -> request(id, 4, fifth, randomConstraint(1), any(TAGS)))
                         .toArray(SchedulingRequest[]::new);
                 ConstraintPlacementAlgorithmOutput plan = plan(requests);
                 commit(plan);
-                assertEquals(20, placed(plan).size() + rejected(plan).stream().mapToInt(count -> count).sum());
+                assertEquals(20, placed(plan).size() + rejected(plan).stream().reduce(0, Integer::sum));
                 committed += placed(plan).size();
             }
         }
@@ -158,9 +160,10 @@ class TranslationTest {
         for (int i = 0; i < 3; i++) {
             nodes.get(i).updateNodeAttributes(Set.of(attribute("rm.yarn.io", "java", "v" + i)));
         }
-        SchedulingRequest either = request(1, 3, SMALL, targetNodeAttribute(NODE, EQ, nodeAttribute("java", "v0", "v1")));
+        TargetExpression twoValues = nodeAttribute("java", "v0", "v1");
+        SchedulingRequest either = request(1, 3, SMALL, targetNodeAttribute(NODE, EQ, twoValues));
         assertEquals(admitted(either), Set.copyOf(placed(plan(either))));
-        SchedulingRequest neither = request(1, 3, SMALL, targetNodeAttribute(NODE, NE, nodeAttribute("java", "v0", "v1")));
+        SchedulingRequest neither = request(1, 3, SMALL, targetNodeAttribute(NODE, NE, twoValues));
         assertEquals(Set.of(nodes.get(2)), Set.copyOf(placed(plan(neither))));
     }
 
@@ -180,6 +183,7 @@ class TranslationTest {
                 arguments(targetIn(NODE, allocationTagWithNamespace("app-id/7", "db")), "application ID"),
                 arguments(targetIn(NODE, nodeAttribute("disk", "ssd")), "EQ or NE"),
                 arguments(targetNodeAttribute(NODE, EQ, nodeAttribute("disk")), "no value"),
+                arguments(targetNodeAttribute(NODE, EQ, nodeAttribute(null, "ssd")), "no name"),
                 arguments(targetNotIn(NODE, nodePartition("gpu")), "excluded"),
                 arguments(deep, "32"));
     }
@@ -203,7 +207,8 @@ class TranslationTest {
         addNodes(1);
         algorithm.mirror().close();
         try (PluginLog log = new PluginLog()) {
-            assertEquals(List.of(2, 1), rejected(plan(request(1, 2, SMALL, null), request(2, 1, SMALL, null))));
+            SchedulingRequest[] batch = {request(1, 2, SMALL, null), request(2, 1, SMALL, null)};
+            assertEquals(List.of(2, 1), rejected(plan(batch)));
             assertTrue(log.lines.get(0).startsWith("WARN Rejecting a whole batch"), log.lines::toString);
         }
         assertEquals(nodes, placed(plan(request(1, 1, SMALL, null))));
@@ -213,7 +218,8 @@ class TranslationTest {
     void aRetryAvoidsTheNodesWhereItsCommitFailedAndKeepsItsAttempt() {
         addNodes(2);
         SchedulingRequest request = request(1, 3, SMALL, maxCardinality(NODE, 1, "db"), "db");
-        BatchedRequests retry = new BatchedRequests(BatchedRequests.IteratorType.SERIAL, self, List.of(request), 2);
+        BatchedRequests retry =
+                new BatchedRequests(BatchedRequests.IteratorType.SERIAL, self, List.of(request), 2);
         retry.addToBlacklist(Set.of("db"), nodes.get(0));
         ConstraintPlacementAlgorithmOutput plan = ModelCluster.plan(algorithm, retry);
         assertEquals(List.of(nodes.get(1), nodes.get(1)), placed(plan));
@@ -224,7 +230,8 @@ class TranslationTest {
     @Test
     void customResourceTypesCount() {
         addNodes(1);
-        SchedulerNode withGpus = cluster.addNode("gpus", "/r", Resource.newInstance(1000, 100, Map.of(GPU, 3L)));
+        SchedulerNode withGpus =
+                cluster.addNode("gpus", "/r", Resource.newInstance(1000, 100, Map.of(GPU, 3L)));
         Resource gpu = Resource.newInstance(1, 1, Map.of(GPU, 1L));
         cluster.start(self, withGpus, gpu, Set.of());
         assertEquals(List.of(withGpus, withGpus), placed(plan(request(1, 3, gpu, null))));
@@ -242,7 +249,8 @@ class TranslationTest {
     void tooManyResourceTypesFailAtStart() {
         defineTypes("a,b,c,d,e,f,g,h,i,j,k,l,m,n");
         try {
-            Exception refusal = assertThrows(IllegalArgumentException.class, () -> algorithm.init(cluster.context));
+            Exception refusal =
+                    assertThrows(IllegalArgumentException.class, () -> algorithm.init(cluster.context));
             assertEquals("Fairlot takes 15 resource types, not 16", refusal.getMessage());
         } finally {
             defineTypes(GPU);
@@ -276,7 +284,8 @@ class TranslationTest {
         node.updateLabels(Set.of("gpu"));
         assertEquals(List.of(node), placed(plan(labelled)));
 
-        SchedulingRequest fast = request(1, 1, SMALL, targetNodeAttribute(NODE, EQ, nodeAttribute("disk", "ssd")));
+        SchedulingRequest fast =
+                request(1, 1, SMALL, targetNodeAttribute(NODE, EQ, nodeAttribute("disk", "ssd")));
         assertEquals(List.of(), placed(plan(fast)));
         node.updateNodeAttributes(Set.of(attribute("rm.yarn.io", "disk", "ssd")));
         assertEquals(List.of(node), placed(plan(fast)));
@@ -340,7 +349,9 @@ class TranslationTest {
     }
 
     private static List<SchedulerNode> placed(ConstraintPlacementAlgorithmOutput plan) {
-        return plan.getPlacedRequests().stream().flatMap(placed -> placed.getNodes().stream()).collect(toList());
+        return plan.getPlacedRequests().stream()
+                .flatMap(placed -> placed.getNodes().stream())
+                .collect(toList());
     }
 
     private static List<Integer> rejected(ConstraintPlacementAlgorithmOutput plan) {
@@ -350,10 +361,11 @@ class TranslationTest {
     }
 
     private Set<SchedulerNode> admitted(SchedulingRequest request) throws Exception {
+        PlacementConstraintManager levels = cluster.context.getPlacementConstraintManager();
+        AllocationTagsManager live = cluster.context.getAllocationTagsManager();
         Set<SchedulerNode> admitted = new HashSet<>();
         for (SchedulerNode node : nodes) {
-            if (PlacementConstraintsUtil.canSatisfyConstraints(self, request, node,
-                    cluster.context.getPlacementConstraintManager(), cluster.context.getAllocationTagsManager())) {
+            if (PlacementConstraintsUtil.canSatisfyConstraints(self, request, node, levels, live)) {
                 admitted.add(node);
             }
         }
@@ -376,8 +388,8 @@ class TranslationTest {
         emptyCluster();
         for (SchedulerNode node : addNodes(8)) {
             node.updateLabels(Stream.of(any(PARTITIONS)).filter(label -> !label.isEmpty()).collect(toSet()));
-            node.updateNodeAttributes(Stream.generate(() -> attribute(any(PREFIXES), any(ATTRIBUTES), any(VALUES)))
-                    .limit(random.nextInt(6))
+            node.updateNodeAttributes(IntStream.range(0, random.nextInt(6))
+                    .mapToObj(unused -> attribute(any(PREFIXES), any(ATTRIBUTES), any(VALUES)))
                     .collect(toSet()));
             for (int live = random.nextInt(12); live > 0; live--) {
                 cluster.start(any(applications), node, SMALL, someTags());
@@ -396,11 +408,12 @@ class TranslationTest {
                 PlacementConstraint apart = targetNotIn(scope, randomTarget()).build();
                 return new SpecializedConstraintTransformer(apart).transform().getConstraintExpr();
             case 2:
-                return targetCardinality(scope, min, min + 1 + random.nextInt(2), randomTarget(), randomTarget());
+                return targetCardinality(
+                        scope, min, min + any(List.of(1, 2)), randomTarget(), randomTarget());
             case 3:
                 return targetCardinality(scope, min, Integer.MAX_VALUE, randomTarget());
             case 4:
-                return targetIn(NODE, random.nextInt(4) == 0 ? nodePartition() : nodePartition(any(PARTITIONS)));
+                return targetIn(NODE, any(List.of(nodePartition(), nodePartition(any(PARTITIONS)))));
             case 5:
                 String key = any(List.of("", "rm.yarn.io/", "nm.yarn.io/")) + any(ATTRIBUTES);
                 return targetNodeAttribute(scope, any(List.of(EQ, NE)), nodeAttribute(key, any(VALUES)));
