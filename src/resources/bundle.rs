@@ -7,7 +7,8 @@ use std::mem;
 use super::pools::Pools;
 use super::scalars::all_zero;
 use super::{
-    Amount, Catalogue, Kind, Pool, Quantity, RangeKind, Ranges, Role, ScalarKind, Scalars, Vector, Width,
+    Amount, Catalogue, Kind, Pool, Quantity, RangeKind, Ranges, Role, ScalarKind, Scalars, Span, Vector,
+    Width,
 };
 use crate::Result;
 use crate::error::ensure;
@@ -160,7 +161,7 @@ impl<W: Width + ?Sized> Resources<W> {
 
     /// The numbers in one pool: that of `role`, or the unreserved one.
     #[inline]
-    pub fn ranges(&self, kind: RangeKind, role: Option<&Role>) -> &[super::Span] {
+    pub fn ranges(&self, kind: RangeKind, role: Option<&Role>) -> &[Span] {
         if kind == INLINE && role.is_none() {
             return self.ranges.spans();
         }
@@ -188,6 +189,21 @@ impl<W: Width + ?Sized> Resources<W> {
     #[inline]
     pub(crate) fn is_scalar(&self) -> bool {
         self.ranges.is_empty() && self.others.is_empty()
+    }
+
+    /// The first `N` unreserved scalars and the unreserved spans of the [`INLINE`] kind, if there is nothing else.
+    #[inline(always)]
+    pub(crate) fn as_plain<const N: usize>(&self) -> Option<(&[i64; N], &[Span])> {
+        let (scalars, later) = self.scalars.thousandths().split_first_chunk()?;
+        (self.others.is_empty() && (later.is_empty() || all_zero(later)))
+            .then(|| (scalars, self.ranges.spans()))
+    }
+
+    /// Replaces the parts that [`as_plain`](Self::as_plain) gives, and leaves any others.
+    #[inline(always)]
+    pub(crate) fn set_plain<const N: usize>(&mut self, scalars: &[i64; N], spans: &[Span]) {
+        self.scalars.0.as_mut()[..N].copy_from_slice(scalars);
+        self.ranges.assign(spans);
     }
 
     /// A copy with room for every kind.

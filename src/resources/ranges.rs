@@ -8,7 +8,7 @@ use crate::Result;
 use crate::error::ensure;
 
 /// The numbers from `first` to `last`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     first: u32,
     last: u32,
@@ -190,6 +190,23 @@ impl Ranges {
         other.clear();
     }
 
+    /// Becomes a copy of the spans of some ranges, keeping its buffer.
+    #[inline(always)]
+    pub(super) fn assign(&mut self, spans: &[Span]) {
+        match (self.0.as_mut_slice(), spans) {
+            ([own], &[only]) => *own = only,
+            ([], []) => {}
+            ([], &[only]) => self.0.push(only),
+            _ => self.replace(spans),
+        }
+    }
+
+    #[inline(never)]
+    fn replace(&mut self, spans: &[Span]) {
+        self.0.clear();
+        self.0.extend_from_slice(spans);
+    }
+
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.0.clear();
@@ -204,12 +221,7 @@ impl Clone for Ranges {
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.0.clear();
-        match *source.spans() {
-            [] => {}
-            [only] => self.0.push(only),
-            ref spans => self.0.extend_from_slice(spans),
-        }
+        self.assign(source.spans());
     }
 }
 

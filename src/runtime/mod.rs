@@ -42,6 +42,7 @@ mod handle;
 mod loom;
 mod notice;
 mod outlets;
+mod packet;
 mod queue;
 mod ring;
 mod standing;

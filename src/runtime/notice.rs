@@ -5,7 +5,7 @@ use crate::{AgentId, Event, Grant, Holding, LeaseId, OfferId, Rejection, Resourc
 /// An offer as it was made.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[repr(C)] // The resources come last, so that all but their later kinds fit in two cache lines.
+#[repr(C)] // The resources come last, so that their later kinds seldom leave a cache.
 pub struct Offer {
     /// What to answer it by.
     pub id: OfferId,
@@ -25,14 +25,20 @@ impl Offer {
         Self { id, agent, role: role.clone(), role_id, resources: resources.to_owned() }
     }
 
-    /// Becomes another offer. Keeping the role spares two atomic updates of its reference count.
+    /// Becomes another offer.
     #[inline]
     pub(super) fn assign(&mut self, id: OfferId, holding: &Holding) {
-        if self.role_id != holding.role_id {
-            (self.role, self.role_id) = (holding.role.clone(), holding.role_id);
-        }
         (self.id, self.agent) = (id, holding.agent);
+        self.set_role(holding.role, holding.role_id);
         self.resources.overwrite(holding.resources);
+    }
+
+    /// Keeping a role that is the same spares two atomic updates of its reference count.
+    #[inline]
+    pub(super) fn set_role(&mut self, role: &Role, id: RoleId) {
+        if self.role_id != id {
+            (self.role, self.role_id) = (role.clone(), id);
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use crossbeam::utils::CachePadded;
 
 use super::doorbell::{Doorbell, Summons};
+use super::packet::{Packer, Packet, Unpacker};
 use super::ring::{Consumer, Producer, ring};
 use super::sync::{AtomicBool, AtomicU64, Ordering, fence};
 use super::{Exclusive, Notice, Offer};
@@ -16,7 +17,7 @@ use crate::{FrameworkId, Holding, OfferId, Result};
 
 /// What both ends share. It outlives an [`OfferQueue`], so that the next one goes on where that stopped.
 struct Channel {
-    consumer: CachePadded<Exclusive<Consumer<Notice>>>,
+    consumer: CachePadded<Exclusive<(Consumer<Packet>, Unpacker)>>,
     bell: Doorbell,
     /// Counts openings and closings, so it is odd while open. The allocator opens, and the framework closes.
     session: AtomicU64,
@@ -50,10 +51,10 @@ impl OfferQueue {
     /// the runtime has ended and the last notice has been polled. A panic in `each` poisons the queue.
     pub fn poll(&self, most: usize, mut each: impl FnMut(&Notice)) -> Result<usize> {
         let channel = &*self.channel;
-        self.enter(|consumer| {
+        self.enter(|consumer, unpacker| {
             // Acquire: pairs with the Release in `Outlet::drop`. Read first, it vouches for all that is sent.
             let ended = channel.ended.load(Ordering::Acquire);
-            let mut count = consumer.consume(most, &mut each);
+            let mut count = consumer.consume(most, |packet| unpacker.unpack(packet, &mut each));
             if ended && count < most {
                 count += channel.remainder.enter(|rest| {
                     Ok(rest.drain(..rest.len().min(most - count)).inspect(&mut each).count())
@@ -84,7 +85,7 @@ impl OfferQueue {
     /// Blocks until a poll would give a notice or fail, and returns `false` if `timeout` passes first.
     pub fn wait(&self, timeout: Duration) -> Result<bool> {
         let start = Instant::now();
-        self.enter(|consumer| {
+        self.enter(|consumer, _| {
             while !self.has_news(consumer) {
                 let Some(left) = timeout.checked_sub(start.elapsed()) else { return Ok(false) };
                 self.channel.bell.sleep(left, || self.has_news(consumer));
@@ -96,7 +97,7 @@ impl OfferQueue {
     /// A descriptor for the caller's own `poll` or `epoll` loop. It is readable whenever a poll would give a
     /// notice or fail, and now and then besides. Polling the queue empty resets it; never read from it.
     pub fn descriptor(&self) -> Result<BorrowedFd<'_>> {
-        self.enter(|consumer| {
+        self.enter(|consumer, _| {
             self.channel.bell.descriptor().inspect(|_| self.channel.bell.reset(|| self.has_news(consumer)))
         })
     }
@@ -118,10 +119,10 @@ impl OfferQueue {
         }
     }
 
-    fn enter<T>(&self, work: impl FnOnce(&mut Consumer<Notice>) -> Result<T>) -> Result<T> {
-        self.channel.consumer.enter(|consumer| {
+    fn enter<T>(&self, work: impl FnOnce(&mut Consumer<Packet>, &mut Unpacker) -> Result<T>) -> Result<T> {
+        self.channel.consumer.enter(|(consumer, unpacker)| {
             ensure!(self.is_open(), Closed, "the queue of {:?} is closed", self.framework);
-            work(consumer)
+            work(consumer, unpacker)
         })
     }
 
@@ -129,7 +130,7 @@ impl OfferQueue {
         self.channel.session.load(Ordering::Relaxed) == self.session
     }
 
-    fn has_news(&self, consumer: &Consumer<Notice>) -> bool {
+    fn has_news(&self, consumer: &Consumer<Packet>) -> bool {
         // Relaxed: the poll that follows acquires.
         consumer.len() > 0 || self.channel.ended.load(Ordering::Relaxed) || !self.is_open()
     }
@@ -145,7 +146,8 @@ impl Drop for OfferQueue {
 pub struct Outlet {
     pub(super) framework: FrameworkId,
     /// Made when the queue is first opened.
-    line: Option<(Producer<Notice>, Arc<Channel>)>,
+    line: Option<(Producer<Packet>, Arc<Channel>)>,
+    packer: Packer,
     /// Notices that wait for room in the ring. No offer is made while there are any.
     backlog: VecDeque<Notice>,
     /// The session that the allocator takes to be open.
@@ -154,7 +156,7 @@ pub struct Outlet {
 
 impl Outlet {
     pub(super) fn new(framework: FrameworkId) -> Self {
-        Self { framework, line: None, backlog: VecDeque::new(), session: None }
+        Self { framework, line: None, packer: Packer::default(), backlog: VecDeque::new(), session: None }
     }
 
     /// Both ends of a queue that belongs to no runtime.
@@ -170,7 +172,7 @@ impl Outlet {
         let (_, channel) = self.line.get_or_insert_with(|| {
             let (producer, consumer) = ring(capacity);
             let channel = Channel {
-                consumer: Exclusive::new(consumer).into(),
+                consumer: Exclusive::new((consumer, Unpacker::default())).into(),
                 bell: Doorbell::default(),
                 session: AtomicU64::new(0),
                 starved: AtomicBool::new(false),
@@ -198,24 +200,24 @@ impl Outlet {
     /// Queues a notice, however full the ring is. The framework does not see it before [`flush`](Self::flush).
     #[inline]
     pub(super) fn send(&mut self, notice: Notice) {
-        let refused = match &mut self.line {
-            Some((producer, _)) if self.backlog.is_empty() => producer.push(notice).err(),
-            _ => Some(notice),
-        };
-        self.backlog.extend(refused);
+        match with_room(&mut self.line, &self.backlog) {
+            Some(producer) => _ = producer.push(|packet| self.packer.pack(notice, packet)),
+            None => self.backlog.push_back(notice),
+        }
     }
 
-    /// Queues an offer in the same way. It is written over an old one where it can be.
-    #[inline]
-    pub fn send_offer(&mut self, id: OfferId, holding: &Holding) {
-        let write = |slot: &mut Option<Notice>| match slot {
-            Some(Notice::Offer(old)) => old.assign(id, holding),
-            _ => *slot = Some(Notice::Offer(Offer::new(id, holding))),
-        };
-        let line = self.line.as_mut().filter(|_| self.backlog.is_empty());
-        if !line.is_some_and(|(producer, _)| producer.push_with(write)) {
-            self.backlog.push_back(Notice::Offer(Offer::new(id, holding)));
+    /// Queues an offer in the same way, without making a notice of it first.
+    #[inline(always)]
+    pub fn send_offer(&mut self, id: OfferId, offer: &Holding) {
+        match with_room(&mut self.line, &self.backlog) {
+            Some(producer) => _ = producer.push(|packet| self.packer.pack_offer(id, offer, packet)),
+            None => self.keep_offer(id, offer),
         }
+    }
+
+    #[cold]
+    fn keep_offer(&mut self, id: OfferId, offer: &Holding) {
+        self.backlog.push_back(Notice::Offer(Offer::new(id, offer)));
     }
 
     /// Moves the backlog on, wakes the framework, and returns how many offers it has room for. If that is
@@ -225,11 +227,11 @@ impl Outlet {
             return 0;
         };
         let mut room = || {
-            while let Some(notice) = self.backlog.pop_front() {
-                if let Err(notice) = producer.push(notice) {
-                    self.backlog.push_front(notice);
-                    break;
-                }
+            while !self.backlog.is_empty()
+                && !producer.is_full()
+                && let Some(notice) = self.backlog.pop_front()
+            {
+                producer.push(|packet| self.packer.pack(notice, packet));
             }
             if producer.publish() {
                 channel.bell.ring();
@@ -249,6 +251,16 @@ impl Outlet {
         }
         found
     }
+}
+
+/// The ring, if a notice may go straight in.
+#[inline(always)]
+fn with_room<'a>(
+    line: &'a mut Option<(Producer<Packet>, Arc<Channel>)>,
+    backlog: &VecDeque<Notice>,
+) -> Option<&'a mut Producer<Packet>> {
+    let (producer, _) = line.as_mut()?;
+    (backlog.is_empty() && !producer.is_full()).then_some(producer)
 }
 
 impl Drop for Outlet {

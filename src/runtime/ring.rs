@@ -8,11 +8,14 @@ use std::sync::Arc;
 
 use crossbeam::utils::CachePadded;
 
-use super::sync::{AtomicUsize, Ordering, UnsafeCell};
+use super::sync::{AtomicUsize, Ordering, UnsafeCell, prefetch, prefetch_to_write};
+
+/// How many slots ahead each end asks for cache lines, so that the waits for them overlap.
+const AHEAD: usize = 16;
 
 /// Each item starts a cache line, so that its first bytes take as few as they can.
 #[repr(align(64))]
-struct Slot<T>(UnsafeCell<Option<T>>);
+struct Slot<T>(UnsafeCell<T>);
 
 /// Positions count up and wrap around. The capacity is a power of two, so their low bits give the slot.
 struct Ring<T> {
@@ -26,20 +29,19 @@ struct Ring<T> {
 // SAFETY: the slots from `head` to `tail` are the consumer's, and the others the producer's.
 unsafe impl<T: Send> Sync for Ring<T> {}
 
-impl<T> Ring<T> {
-    fn slot(&self, position: usize) -> &UnsafeCell<Option<T>> {
-        &self.slots[position & (self.slots.len() - 1)].0
-    }
+#[inline(always)]
+fn slot<T>(slots: &[Slot<T>], position: usize) -> &UnsafeCell<T> {
+    &slots[position & (slots.len() - 1)].0
 }
 
 /// The two ends of a ring for `capacity` items, which must be a power of two.
-pub(super) fn ring<T>(capacity: usize) -> (Producer<T>, Consumer<T>) {
+pub(super) fn ring<T: Default>(capacity: usize) -> (Producer<T>, Consumer<T>) {
     assert!(capacity.is_power_of_two());
     // Starting just short of the wrap-around of the positions makes every test cross it.
     let start = usize::MAX;
     let [head, tail] = [start; 2].map(|position| CachePadded::new(AtomicUsize::new(position)));
     let ring =
-        Arc::new(Ring { slots: (0..capacity).map(|_| Slot(UnsafeCell::new(None))).collect(), head, tail });
+        Arc::new(Ring { slots: (0..capacity).map(|_| Slot(UnsafeCell::default())).collect(), head, tail });
     (
         Producer { ring: ring.clone(), tail: start, published: start, seen_head: start },
         Consumer { ring, head: start },
@@ -67,23 +69,24 @@ impl<T> Producer<T> {
         self.ring.slots.len()
     }
 
-    /// Hands the item back if the ring is full.
-    #[inline]
-    pub fn push(&mut self, item: T) -> Result<(), T> {
-        let mut item = Some(item);
-        self.push_with(|slot| *slot = item.take());
-        item.map_or(Ok(()), Err)
+    #[inline(always)]
+    pub fn is_full(&mut self) -> bool {
+        self.tail.wrapping_sub(self.seen_head) == self.capacity() && self.room() == 0
     }
 
     /// Lets `write` turn what the next slot last held into a new item. Returns `false` if the ring is full.
-    #[inline]
-    pub fn push_with(&mut self, write: impl FnOnce(&mut Option<T>)) -> bool {
-        if self.tail.wrapping_sub(self.seen_head) == self.capacity() && self.room() == 0 {
+    #[inline(always)]
+    pub fn push(&mut self, write: impl FnOnce(&mut T)) -> bool {
+        if self.is_full() {
             return false;
         }
+        let (slots, tail) = (&*self.ring.slots, self.tail);
+        if tail.wrapping_sub(self.seen_head) + AHEAD < slots.len() {
+            prefetch_to_write(slot(slots, tail.wrapping_add(AHEAD)));
+        }
         // SAFETY: the ring is not full, so this slot is the producer's.
-        self.ring.slot(self.tail).with_mut(|slot| write(unsafe { &mut *slot }));
-        self.tail = self.tail.wrapping_add(1);
+        slot(slots, tail).with_mut(|slot| write(unsafe { &mut *slot }));
+        self.tail = tail.wrapping_add(1);
         true
     }
 
@@ -113,10 +116,13 @@ impl<T> Consumer<T> {
     #[inline]
     pub fn consume(&mut self, most: usize, mut each: impl FnMut(&T)) -> usize {
         let count = self.len().min(most);
-        let (ring, head) = (&*self.ring, self.head);
+        let (slots, head) = (&*self.ring.slots, self.head);
         for offset in 0..count {
+            if offset + AHEAD < count {
+                prefetch(slot(slots, head.wrapping_add(offset + AHEAD)));
+            }
             // SAFETY: the slot is before the tail, so it is the consumer's.
-            ring.slot(head.wrapping_add(offset)).with(|slot| unsafe { &*slot }.iter().for_each(&mut each));
+            slot(slots, head.wrapping_add(offset)).with(|slot| each(unsafe { &*slot }));
         }
         if count > 0 {
             self.head = head.wrapping_add(count);

@@ -8,14 +8,30 @@ pub(super) use super::loom::primitives::*;
 #[cfg(not(all(test, loom)))]
 pub(super) use real::*;
 
-/// Asks for all of a value's cache lines at once, so that the waits for them overlap. It reads nothing.
+/// Starts to fetch the first cache line of a place. It reads nothing.
 #[inline(always)]
-pub(super) fn prefetch<T>(_value: *const T) {
+pub(super) fn prefetch<T>(_place: *const T) {
     #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of::<T>()).step_by(64) {
+    {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(_value.cast::<i8>().wrapping_add(offset)) };
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(_place.cast()) };
+    }
+}
+
+/// Starts to take the first cache line of a place away from the other processors. It writes nothing.
+#[inline(always)]
+pub(super) fn prefetch_to_write<T>(_place: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::{asm, x86_64::__cpuid};
+        // The earliest x86-64 processors lack the instruction, and `is_x86_feature_detected` does not know it.
+        static HAS_PREFETCHW: std::sync::LazyLock<bool> =
+            std::sync::LazyLock::new(|| __cpuid(0x8000_0001).ecx & 1 << 8 != 0);
+        if *HAS_PREFETCHW {
+            // SAFETY: the processor has the instruction, and it accepts any address.
+            unsafe { asm!("prefetchw [{}]", in(reg) _place, options(nostack, readonly, preserves_flags)) };
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::runtime::ring::{Producer, ring};
 use crate::runtime::sync::yield_now;
 
 fn send(producer: &mut Producer<usize>, item: usize) -> bool {
-    let pushed = producer.push(item).map_err(|back| assert_eq!(back, item)).is_ok();
+    let pushed = producer.push(|slot| *slot = item);
     assert_eq!(producer.publish(), pushed);
     pushed
 }
@@ -30,7 +30,7 @@ fn a_single_slot_is_reused_only_once_it_is_read() {
 }
 
 #[test]
-fn a_full_ring_hands_the_item_back() {
+fn a_full_ring_refuses_an_item() {
     at_least(300).check(&[(2, 0), (2, 1), (2, 2), (3, 1), (3, 2)], |race| overfill(race, 2));
 }
 
@@ -67,7 +67,7 @@ fn a_batch_is_published_whole() {
         let (mut producer, mut consumer) = ring(2);
         let mut items = Vec::new();
         let send_both = || {
-            (0..2).for_each(|item| assert!(producer.push_with(|slot| *slot = Some(item))));
+            (0..2).for_each(|item| assert!(producer.push(|slot| *slot = item)));
             producer.publish();
         };
         race.run(send_both, || consumer.consume(usize::MAX, |&item| items.push(item)));
