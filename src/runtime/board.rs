@@ -14,13 +14,16 @@
 //! Most declines fit in the word itself, and win in one step.
 //! The winner then raises a flag. Unlike a link in a list, a flag is harmless when raised late or twice.
 
+use std::mem::offset_of;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::utils::CachePadded;
 use smallvec::SmallVec;
 
-use super::sync::{AtomicPtr, AtomicU64, OnceLock, Ordering, PAGE, PAGES, UnsafeCell, prefetch};
+use super::sync::{
+    AtomicPtr, AtomicU64, OnceLock, Ordering, PAGE, PAGES, UnsafeCell, prefetch, prefetch_to_write,
+};
 use crate::allocator::Gate;
 use crate::error::{ensure, error};
 use crate::store::{Id, Slot, ones};
@@ -66,10 +69,22 @@ fn lost(offer: OfferId, found: u64) -> Error {
 #[repr(C, align(64))]
 pub(super) struct Sheet {
     pub offered: Resources,
+    pub answer: Answer,
+}
+
+/// It starts a cache line, so that each side writes as few as it can.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub(super) struct Answer {
     /// How many of `parts` are accepted, or `None` for a decline.
     pub accepted: Option<usize>,
     pub refuse: Duration,
     pub parts: SmallVec<[Resources; 1]>,
+}
+
+/// The two cache lines of a sheet that hold the usual answer.
+fn answer_lines(sheet: *const SheetCell) -> [*const u8; 2] {
+    [0, 64].map(|line| sheet.cast::<u8>().wrapping_add(offset_of!(Sheet, answer) + line))
 }
 
 type SheetCell = UnsafeCell<Sheet>;
@@ -109,6 +124,7 @@ struct Page {
 }
 
 /// The side that any thread may use. Pages are added as the ledger grows, and never move.
+#[repr(align(128))] // Every answer reads it, so it shares its cache line with nothing.
 pub(super) struct Board(Box<[OnceLock<Box<Page>>]>);
 
 impl Board {
@@ -143,6 +159,7 @@ impl Board {
         }
         let sheet = post.sheet.load(Ordering::Relaxed);
         prefetch(sheet);
+        answer_lines(sheet).into_iter().for_each(prefetch_to_write);
         // Acquire: pairs with the Release below, of an earlier writer that left the offer open.
         // Release: pairs with the Acquire in `Post::clear`, so the pointer is read before it is replaced.
         post.state.compare_exchange(offered, writing, Ordering::AcqRel, Ordering::Relaxed).map_err(lost)?;
@@ -164,7 +181,7 @@ impl Board {
         let milliseconds = refuse.as_millis() as u64 % (1 << MILLISECOND_BITS);
         if Duration::from_millis(milliseconds) != refuse {
             return self.answer(offer, |sheet| {
-                (sheet.accepted, sheet.refuse) = (None, refuse);
+                (sheet.answer.accepted, sheet.answer.refuse) = (None, refuse);
                 Ok(())
             });
         }
@@ -217,7 +234,7 @@ impl Gate for Board {
 
 /// What a flagged post says.
 pub(super) enum Claim<'a> {
-    Answered(OfferId, &'a Sheet),
+    Answered(OfferId, &'a Answer),
     /// The offer has yet to be rescinded and removed.
     Withdrawn(OfferId),
     Released(LeaseId),
@@ -262,6 +279,9 @@ impl Clerk {
     }
 
     pub fn post_offer(&mut self, offer: OfferId, resources: &ResourcesView) {
+        if let Some(later) = self.spare.iter().nth_back(8) {
+            prefetch_to_write::<SheetCell>(&**later);
+        }
         let sheet = self.spare.pop().unwrap_or_default();
         // SAFETY: the box is owned here.
         sheet.with_mut(|sheet| unsafe { &mut *sheet }.offered.overwrite(resources));
@@ -298,39 +318,46 @@ impl Clerk {
         }
     }
 
-    /// Starts to fetch the sheet of an answer that is about to be claimed.
-    pub fn prefetch(&self, slot: Slot) {
+    /// Starts to fetch a post that is to be claimed later, and the answer at one that is nearer.
+    #[inline]
+    pub fn prefetch(&self, upcoming: &[Slot]) {
+        let post = |distance: usize| self.board.post(*upcoming.get(distance)?);
+        post(12).into_iter().for_each(|post| prefetch_to_write(post));
         // Relaxed: it is only a hint.
-        if let Some(post) = self.board.post(slot)
+        if let Some(post) = post(4)
             && phase(post.state.load(Ordering::Relaxed)) == ANSWERED
         {
-            prefetch(post.sheet.load(Ordering::Relaxed));
+            answer_lines(post.sheet.load(Ordering::Relaxed)).into_iter().for_each(prefetch);
         }
     }
 
     /// Shows `settle` what was decided at a post, if anything. An answer or a release is taken down first.
     pub fn claim<T>(&mut self, slot: Slot, settle: impl FnOnce(Claim<'_>) -> T) -> Option<T> {
         let post = self.board.post(slot)?;
-        // Relaxed: only the clerk moves a post on from these phases, and `Post::clear` acquires the sheet.
-        let state = post.state.load(Ordering::Relaxed);
+        // Acquire: pairs with the Release in `Board::answer`, so the answer is visible.
+        let state = post.state.load(Ordering::Acquire);
+        // Only the clerk moves a post on from a win, so a store will do, which waits for no cache line.
+        let take_down = || post.state.store(EMPTY, Ordering::Relaxed);
         let serial = state >> SERIAL_SHIFT;
         match phase(state) {
             ANSWERED | DECLINED => {
-                let sheet = post.clear().1?;
+                take_down();
+                // SAFETY: the post owned the box, and is now empty.
+                let sheet = unsafe { Box::from_raw(post.sheet.load(Ordering::Relaxed)) };
                 let settled = sheet.with_mut(|sheet| {
                     // SAFETY: the box is owned here.
-                    let sheet = unsafe { &mut *sheet };
+                    let answer = &mut unsafe { &mut *sheet }.answer;
                     if phase(state) == DECLINED {
                         let milliseconds = (state >> PHASE_BITS) % (1 << MILLISECOND_BITS);
-                        (sheet.accepted, sheet.refuse) = (None, Duration::from_millis(milliseconds));
+                        (answer.accepted, answer.refuse) = (None, Duration::from_millis(milliseconds));
                     }
-                    settle(Claim::Answered(Id::at(slot, serial), sheet))
+                    settle(Claim::Answered(Id::at(slot, serial), answer))
                 });
                 self.spare.push(sheet);
                 Some(settled)
             }
             RELEASED => {
-                post.clear();
+                take_down();
                 Some(settle(Claim::Released(Id::at(slot, serial))))
             }
             WITHDRAWN | ORPHANED => Some(settle(Claim::Withdrawn(Id::at(slot, serial)))),

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use crossbeam::queue::SegQueue;
+use crossbeam::utils::CachePadded;
 use parking_lot::{Mutex, RwLock};
 
 use super::board::Board;
@@ -27,7 +28,8 @@ pub(super) struct Shared {
     pub inbox: SegQueue<Arc<Job>>,
     pub standing: Arc<RwLock<Arc<Standing>>>,
     pub default_refuse: Duration,
-    pub core: Mutex<Core>,
+    /// Padded, since answering threads read the other fields while a turn writes here.
+    pub core: CachePadded<Mutex<Core>>,
     /// Why it takes no more work. It is set under the lock of `core`, and no job gets a result after that.
     pub stopped: OnceLock<Error>,
 }
@@ -49,7 +51,7 @@ impl Shared {
             inbox: SegQueue::new(),
             standing: publisher.latest.clone(),
             default_refuse: options.default_refuse,
-            core: Mutex::new(Core { desk, publisher, epoch: None }),
+            core: Mutex::new(Core { desk, publisher, epoch: None }).into(),
             stopped: OnceLock::new(),
         }
     }

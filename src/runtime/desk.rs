@@ -4,14 +4,14 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::board::{Board, Claim, Clerk, Sheet};
+use super::board::{Answer, Board, Claim, Clerk};
 use super::doorbell::Summons;
 use super::outlets::Outlets;
 use super::{Counters, Notice, OfferQueue};
 use crate::store::{Id, Slot};
 use crate::{
-    AgentId, Allocator, Change, Effect, ErrorKind, Event, FrameworkId, Holding, LeaseId, OfferId, Placement,
-    Resources, Result,
+    AgentId, Allocator, Change, Effect, Error, ErrorKind, Event, FrameworkId, Holding, LeaseId, OfferId,
+    Placement, Resources, Result,
 };
 
 pub(super) struct Desk {
@@ -90,8 +90,8 @@ impl Desk {
     pub fn collect(&mut self) -> Result<()> {
         let mut slots = mem::take(&mut self.slots);
         self.clerk.flagged(&mut slots);
-        slots.iter().for_each(|&slot| self.clerk.prefetch(slot));
-        for slot in slots.drain(..) {
+        for (index, &slot) in slots.iter().enumerate() {
+            self.clerk.prefetch(&slots[index..]);
             let Self { allocator, counters, clerk, leases, .. } = self;
             match clerk.claim(slot, |claim| settle(claim, allocator, leases)).transpose()? {
                 Some(Settled::Answer { offer, framework, agent }) => {
@@ -107,6 +107,7 @@ impl Desk {
                 None => {}
             }
         }
+        slots.clear();
         self.slots = slots;
         Ok(())
     }
@@ -138,9 +139,10 @@ impl Desk {
         self.allocator.make_offers(&mut self.offers);
         self.counters.offers += self.offers.len() as u64;
         for id in self.offers.drain(..) {
-            let offer = self.allocator.offer(id)?;
+            let found = self.allocator.offer(id);
+            let offer = found.as_ref().map_err(Error::clone)?;
             self.clerk.post_offer(id, offer.resources);
-            self.outlets.send_offer(id, &offer);
+            self.outlets.send_offer(id, offer);
         }
         Ok(())
     }
@@ -218,7 +220,12 @@ fn settle(claim: Claim<'_>, allocator: &mut Allocator, leases: &mut Vec<LeaseId>
 
 /// Enters an answer that has won, so it can no longer be refused. At the limit of filters or of holdings, it
 /// goes in without its filter, and with all its parts as one lease.
-fn honour(offer: OfferId, sheet: &Sheet, allocator: &mut Allocator, leases: &mut Vec<LeaseId>) -> Result<()> {
+fn honour(
+    offer: OfferId,
+    sheet: &Answer,
+    allocator: &mut Allocator,
+    leases: &mut Vec<LeaseId>,
+) -> Result<()> {
     let mut answer = |parts: Option<&[Resources]>, refuse| match parts {
         Some(parts) => allocator.accept(offer, parts, refuse, leases),
         None => allocator.decline(offer, refuse),

@@ -91,6 +91,7 @@ impl Doorbell {
 
 /// Calls whoever drives the allocator to take a turn.
 #[derive(Default)]
+#[repr(align(128))] // Every answer writes it.
 pub(super) struct Summons {
     pub bell: Doorbell,
     pending: AtomicBool,

@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::board::Sheet;
 use super::core::{Core, Job, Shared};
 use super::{OfferQueue, Standing};
 use crate::allocator::{check_not_empty, first_shortfall};
@@ -37,14 +38,14 @@ impl Handle {
         parts: &[impl Borrow<Resources>],
         refuse: Option<Duration>,
     ) -> Result<()> {
-        self.0.board.answer(offer, |sheet| {
+        self.0.board.answer(offer, |Sheet { offered, answer }| {
             check_not_empty(offer, parts)?;
-            if let Some((index, _)) = first_shortfall(&sheet.offered, parts) {
+            if let Some((index, _)) = first_shortfall(offered, parts) {
                 return Err(error!(Insufficient, "{offer:?} lacks the part at index {index}"));
             }
-            sheet.parts.resize_with(sheet.parts.len().max(parts.len()), Resources::new);
-            sheet.parts.iter_mut().zip(parts).for_each(|(copy, part)| copy.overwrite(part.borrow()));
-            (sheet.accepted, sheet.refuse) = (Some(parts.len()), refuse.unwrap_or(self.0.default_refuse));
+            answer.parts.resize_with(answer.parts.len().max(parts.len()), Resources::new);
+            answer.parts.iter_mut().zip(parts).for_each(|(copy, part)| copy.overwrite(part.borrow()));
+            (answer.accepted, answer.refuse) = (Some(parts.len()), refuse.unwrap_or(self.0.default_refuse));
             Ok(())
         })?;
         self.0.summons.raise();

@@ -53,7 +53,7 @@ fn posted(offers: &[OfferId], leases: &[LeaseId]) -> (Arc<Board>, Clerk) {
 
 fn answer(board: &Board, offer: OfferId, answer: Answer) -> Status {
     status(board.answer(offer, |sheet| {
-        sheet.accepted = answer;
+        sheet.answer.accepted = answer;
         Ok(())
     }))
 }
@@ -65,7 +65,7 @@ fn decline(board: &Board, offer: OfferId) -> Status {
 
 fn answer_badly(board: &Board, offer: OfferId) -> Status {
     status(board.answer(offer, |sheet| {
-        sheet.accepted = Some(usize::MAX);
+        sheet.answer.accepted = Some(usize::MAX);
         Err(error!(Insufficient, "it asks for too much"))
     }))
 }
@@ -74,7 +74,7 @@ fn collect(clerk: &mut Clerk) -> Vec<Entry> {
     let mut slots = Vec::new();
     clerk.flagged(&mut slots);
     let entry = |claim: Claim<'_>| match claim {
-        Claim::Answered(offer, sheet) => Answered(offer, sheet.accepted),
+        Claim::Answered(offer, answer) => Answered(offer, answer.accepted),
         Claim::Withdrawn(offer) => Withdrawn(offer),
         Claim::Released(lease) => Released(lease),
     };
@@ -225,7 +225,7 @@ fn stalled_writer_against_reuse_of_its_post() {
             began.store(true, Relaxed);
             status(board.answer(offer(0), |sheet| {
                 wrote.store(true, Relaxed);
-                sheet.accepted = ACCEPT;
+                sheet.answer.accepted = ACCEPT;
                 Ok(())
             }))
         };
