@@ -75,7 +75,7 @@ impl<const N: usize> Judge<'_, N> {
 
     /// Whether quota could rule out some agents and not others.
     pub fn may_be_over_quota(&self) -> bool {
-        self.asker.quota.is_some() && (self.shape.owner.is_some() || self.executor().is_some())
+        self.asker.quota.is_some() && (self.shape.owner.is_some() || self.shape.executor().is_some())
     }
 
     /// Everything but room.
@@ -130,7 +130,7 @@ impl<const N: usize> Judge<'_, N> {
 
     /// How many units the agent would hold if it were empty, and what of it is open to them.
     pub fn capacity(&self, agent: Slot) -> (u32, Stored<N>) {
-        self.capacity_beside(agent, self.executor())
+        self.capacity_beside(agent, self.shape.executor())
     }
 
     /// The same, if it were empty but for `executor`.
@@ -182,10 +182,6 @@ impl<const N: usize> Judge<'_, N> {
     pub fn overhead(&self, agent: Slot) -> Option<&Unit> {
         let (subscription, executor) = self.shape.conditions.as_ref()?.overhead.as_ref()?;
         (!self.sites.executors.contains_key(&(*subscription, agent))).then_some(executor)
-    }
-
-    fn executor(&self) -> Option<&Unit> {
-        self.shape.conditions.as_ref()?.overhead.as_ref().map(|(_, executor)| executor)
     }
 
     #[inline]

@@ -70,7 +70,8 @@ impl Book {
         let domains = || &self.sites.sites[agent as usize].domains;
         let reach = carried.label.map_or(Reach::Nowhere, |label| self.tags.count(label, domains(), arrives));
         // Beside an executor, a unit needs less.
-        if carried.overhead && arrives { reach.max(Reach::ThisAgent) } else { reach }
+        let is_awaited = carried.overhead && arrives && self.shapes.awaits_executor(subscription);
+        if is_awaited { reach.max(Reach::ThisAgent) } else { reach }
     }
 
     /// Records a new lease, which takes a use of its label.

@@ -189,9 +189,8 @@ impl<const N: usize> Pass<'_, N> {
             return Outcome::Unplaced;
         };
         requests.block_outgrown(self.cluster);
-        let is_stirred = reach > Reach::Nowhere && requests.book.shapes.blocked.iter().next().is_some();
         // News in mid-round means that a hold has ended while others were waiting for what it held.
-        if is_stirred || requests.book.news { Outcome::Stirred } else { Outcome::Served }
+        if reach > Reach::Nowhere || requests.book.news { Outcome::Stirred } else { Outcome::Served }
     }
 
     /// Blocks a shape that fits nowhere, and defers one that only a hold keeps out.
@@ -214,7 +213,10 @@ impl<const N: usize> Pass<'_, N> {
             if is_gang {
                 requests.book.hold_for_gang(cluster, ticket, self.now);
             }
-        } else if let Some(hold) = requests.book.holding.hold.as_mut().filter(|_| heed.hold) {
+            return;
+        }
+        requests.book.shapes.set_awaiting(shape, true, &mut requests.book.tags);
+        if let Some(hold) = requests.book.holding.hold.as_mut().filter(|_| heed.hold) {
             hold.has_refused = true;
             if is_gang || !may_be_quota {
                 requests.book.shapes.deferred.insert(shape);

@@ -123,9 +123,11 @@ impl<const N: usize> Requests<N> {
             start = shape + 1;
             if self.fits_one_of(cluster, shape, &self.book.freed[known..]) {
                 self.book.shapes.unblock(shape, &mut self.book.tags);
-                // A gang needs other agents too, and new tags can open others to a label.
+                // A gang needs other agents too, and new tags or executors can open others.
                 let (table, key) = (&self.book.shapes.table, || self.book.shapes.table.key(shape));
-                if table[shape].is_plain || (key().gang.is_none() && key().label.is_none()) {
+                if table[shape].is_plain
+                    || (key().gang.is_none() && key().label.is_none() && key().executor().is_none())
+                {
                     self.book.shapes.revived.insert(shape);
                 }
             }

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::tags::Tags;
 use crate::constraints::AttributeMatch;
 use crate::limits::KINDS;
@@ -46,12 +48,19 @@ pub(super) struct Facts {
     pub is_plain: bool,
     /// Whether it is plain and needs only `size`.
     pub is_scalar: bool,
-    /// Whether its label's counts are being watched for it.
+    /// Whether tags and executors are being watched for it.
     awaits: bool,
     is_live: bool,
     /// The kinds in `size`, one bit each.
     kinds: u16,
     pub size: Scalars,
+}
+
+impl Shape {
+    /// The executor that a unit brings where none runs.
+    pub fn executor(&self) -> Option<&Unit> {
+        self.conditions.as_ref()?.overhead.as_ref().map(|(_, executor)| executor)
+    }
 }
 
 impl Facts {
@@ -80,6 +89,8 @@ pub(super) struct Shapes {
     live_count: usize,
     /// How many live shapes need each kind.
     needing: [u32; KINDS],
+    /// How many shapes await an executor of each subscription.
+    awaiting_executors: HashMap<Slot, u32>,
     remembered: Vec<Slot>,
 }
 
@@ -122,12 +133,24 @@ impl Shapes {
         self.set_awaiting(slot, true, tags);
     }
 
+    /// A shape that has failed awaits what could open another agent to it, even if it stays live.
     #[inline]
-    fn set_awaiting(&mut self, slot: Slot, awaits: bool, tags: &mut Tags) {
+    pub fn set_awaiting(&mut self, slot: Slot, awaits: bool, tags: &mut Tags) {
         let facts = &mut self.table[slot];
         if !facts.is_plain && std::mem::replace(&mut facts.awaits, awaits) != awaits {
-            self.table.key(slot).label.into_iter().for_each(|label| tags.await_changes(label, awaits));
+            let Shape { label, conditions, .. } = self.table.key(slot);
+            label.iter().for_each(|&label| tags.await_changes(label, awaits));
+            if let Some((subscription, _)) =
+                conditions.as_ref().and_then(|conditions| conditions.overhead.as_ref())
+            {
+                let count = self.awaiting_executors.entry(*subscription).or_default();
+                *count = if awaits { *count + 1 } else { *count - 1 };
+            }
         }
+    }
+
+    pub fn awaits_executor(&self, subscription: Slot) -> bool {
+        self.awaiting_executors.get(&subscription).is_some_and(|&count| count > 0)
     }
 
     #[inline(always)]

@@ -52,8 +52,10 @@ struct Tally {
     by_domain: HashMap<u32, u32>,
     /// In the node scope, the agents that count anything.
     agents: SparseBits,
-    /// How many blocked shapes may be waiting for this to fall, and to rise.
+    /// How many shapes may be waiting for this to fall, and to rise.
     awaited: [u32; 2],
+    /// The highest count that any bound has needed. A rise beyond it helps nobody.
+    enough: u32,
 }
 
 /// A bound on one tally, less another.
@@ -167,8 +169,8 @@ impl Tags {
         let mut reach = Reach::Nowhere;
         for &tally in &self.labels[label].counted {
             let tally = &mut self.tallies[tally];
-            tally.count(domains[tally.scope], arrives);
-            if tally.awaited[usize::from(arrives)] > 0 {
+            let count = tally.count(domains[tally.scope], arrives);
+            if tally.awaited[usize::from(arrives)] > 0 && (!arrives || count <= tally.enough) {
                 // With the last such lease gone, a request that seeds itself may start anywhere.
                 let is_local = tally.scope == NODE && (tally.total > 0 || tally.awaited[1] == 0);
                 reach = reach.max(if is_local { Reach::ThisAgent } else { Reach::Anywhere });
@@ -177,7 +179,7 @@ impl Tags {
         reach
     }
 
-    /// Notes that a shape with this label is blocked, or no longer, so that changes to what it reads are reported.
+    /// Notes that a shape with this label has failed, or no longer, so that changes to what it reads are reported.
     pub fn await_changes(&mut self, label: Slot, awaits: bool) {
         for &(tally, wants_more) in &self.labels[label].read {
             for awaited in &mut self.tallies[tally].awaited[..1 + usize::from(wants_more)] {
@@ -291,11 +293,13 @@ impl Tags {
 }
 
 impl Tally {
-    fn count(&mut self, domain: u32, arrives: bool) {
+    /// Returns the domain's new count.
+    fn count(&mut self, domain: u32, arrives: bool) -> u32 {
         let count = self.by_domain.entry(domain).or_default();
         (*count, self.total) =
             if arrives { (*count + 1, self.total + 1) } else { (*count - 1, self.total - 1) };
-        match (*count, self.scope) {
+        let count = *count;
+        match (count, self.scope) {
             (0, _) => {
                 self.by_domain.remove(&domain);
                 self.agents.remove(domain);
@@ -303,6 +307,7 @@ impl Tally {
             (1, NODE) => _ = self.agents.insert(domain),
             _ => {}
         }
+        count
     }
 }
 
@@ -387,8 +392,12 @@ impl Compiler<'_> {
             Namespace::Framework(name) => **name == *self.key.framework,
             Namespace::Tagged(group) => self.key.framework_tags.iter().any(|own| **own == **group),
         };
+        let tally = self.read(Sense::Present, self.whose(namespace), tag, scope, min > 0);
+        // A difference of two tallies can reach its minimum at any count.
+        let enough = if *namespace == Namespace::Others && min > 0 { u32::MAX } else { min };
+        self.tallies[tally].enough = self.tallies[tally].enough.max(enough);
         Bound {
-            tally: self.read(Sense::Present, self.whose(namespace), tag, scope, min > 0),
+            tally,
             less: (*namespace == Namespace::Others)
                 .then(|| self.read(Sense::Present, self.own(), tag, scope, false)),
             min,

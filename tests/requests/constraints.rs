@@ -131,3 +131,12 @@ fn changed_attributes_count_at_once() {
          agent attrs y rack:a;os:linux | place | > grant 3 1 y cpus:1",
     );
 }
+
+#[test]
+fn a_new_tag_serves_a_unit_that_quota_kept_out() {
+    play(
+        "framework add f r | quota r limit=cpus:1 | agent add a cpus:1;mem:1 | agent add b cpus(r):1;mem:1
+         adopt f r a mem:1 tags=db | request f r cpus:1 where=in,node,db | request f r mem:1 tags=db
+         place | > grant 2 2 b mem:1 | > grant 3 1 b cpus(r):1",
+    );
+}

@@ -140,3 +140,13 @@ fn a_large_request_outlasts_a_backlog_of_patient_small_ones() {
         assert!(scene.leases("large") > 1, "{large} on {agents} agents");
     }
 }
+
+#[test]
+fn a_new_tag_serves_a_unit_that_a_hold_kept_out() {
+    play(
+        "config patience=10 | framework add f r | agent add a cpus:4 | agent add b cpus:2
+         adopt f r a cpus:1 tags=db | request f r cpus:4 | tick 10 | place
+         request f r cpus:1 where=in,node,db | request f r cpus:1 tags=db
+         place | > grant 2 3 b cpus:1 | > grant 3 2 b cpus:1",
+    );
+}
