@@ -2,6 +2,7 @@
 
 mod admission;
 mod choice;
+mod demand;
 mod explanation;
 mod hold;
 mod index;

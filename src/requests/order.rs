@@ -15,6 +15,8 @@ pub(super) struct Round<const N: usize> {
     pub order: DemandOrder<N>,
     /// By role.
     pub rivals: Vec<Rivals>,
+    /// Whether a line that was wanted may not be served.
+    pub has_barred: bool,
     leaves: Vec<Slot>,
     number: u64,
 }
@@ -44,14 +46,16 @@ impl<const N: usize> Round<N> {
         let tree = &cluster.roles.tree;
         self.rivals.resize_with(tree.ids().slots() as usize, Rivals::default);
         self.leaves.clear();
-        self.number += 1;
+        (self.number, self.has_barred) = (self.number + 1, false);
         let (lines, roles) = (&mut queue.lines[..], &mut self.rivals[..]);
         queue.asking.for_each(|subscription| {
             let line = &mut lines[subscription as usize];
-            if wanted(line)
-                && line.may_be_served(cluster)
-                && !(only_owed && cluster.claim(line.role).is_empty())
-            {
+            if !wanted(line) {
+                return;
+            }
+            if !line.may_be_served(cluster) {
+                self.has_barred = true;
+            } else if !(only_owed && cluster.claim(line.role).is_empty()) {
                 line.rewind();
                 let rivals = &mut roles[line.role as usize];
                 if std::mem::replace(&mut rivals.round, self.number) != self.number {
@@ -62,7 +66,13 @@ impl<const N: usize> Round<N> {
                 rivals.unordered.push(subscription);
             }
         });
-        self.order.start(&tree.forest, &self.leaves, in_play);
+        self.reorder(cluster, in_play);
+    }
+
+    /// Orders the same roles by other kinds, before any has had its turn.
+    #[inline]
+    pub fn reorder(&mut self, cluster: &Cluster<N>, in_play: u64) {
+        self.order.start(&cluster.roles.tree.forest, &self.leaves, in_play);
     }
 }
 

@@ -1,5 +1,6 @@
 //! A placement pass: rounds in which the first role is served one unit or one gang at a time.
 
+use super::demand::Witnesses;
 use super::order::Contender;
 use super::placer::{Heed, Step};
 use super::queue::{Ticket, Waiting};
@@ -75,12 +76,13 @@ impl<const N: usize> Pass<'_, N> {
             return true;
         }
         self.for_guarantees = for_guarantees;
-        let in_play = self.line_up();
+        let (in_play, mut witnesses) = self.line_up();
         while let Some((role, leaf)) =
             self.requests.round.order.first().filter(|_| self.requests.book.shapes.any_live())
         {
-            let Requests { book, round, .. } = &*self.requests;
-            if self.is_spent() || (round.order.is_nested() && book.shapes.kinds_in_play::<N>() != in_play) {
+            if self.is_spent()
+                || (self.requests.round.order.is_nested() && self.kinds_in_play(&mut witnesses) != in_play)
+            {
                 return false;
             }
             let outcome = self.serve_role(role);
@@ -93,15 +95,30 @@ impl<const N: usize> Pass<'_, N> {
         true
     }
 
-    /// Orders the roles that may have something placeable. Returns the kinds that the order counts.
-    fn line_up(&mut self) -> u64 {
+    /// Orders the roles that may have something placeable. Returns the kinds that the order counts, with their
+    /// witnesses if a shape's being live is not proof enough.
+    fn line_up(&mut self) -> (u64, Option<Witnesses<N>>) {
         let (Requests { book, round, .. }, cluster) = (&mut *self.requests, &*self.cluster);
         let (in_play, shapes) = (book.shapes.kinds_in_play::<N>(), &mut book.shapes);
         shapes.deferred.clear();
         round.line_up(cluster, &mut book.queue, in_play, self.for_guarantees, |line| {
             line.shapes.meets(&shapes.live, None)
         });
-        in_play
+        if !(round.order.is_nested() && (round.has_barred || cluster.roles.has_quotas())) {
+            return (in_play, None);
+        }
+        let mut witnesses = Witnesses::new();
+        let in_play = witnesses.kinds_in_play(book, cluster);
+        round.reorder(cluster, in_play);
+        (in_play, Some(witnesses))
+    }
+
+    #[inline]
+    fn kinds_in_play(&mut self, witnesses: &mut Option<Witnesses<N>>) -> u64 {
+        match witnesses {
+            Some(witnesses) => witnesses.kinds_in_play(&mut self.requests.book, self.cluster),
+            None => self.requests.book.shapes.kinds_in_play::<N>(),
+        }
     }
 
     /// Serves the role's highest priority, and at equal priority its first framework.

@@ -181,12 +181,14 @@ impl Shapes {
         (0..N).fold(0, |kinds, kind| kinds | u64::from(self.needing[kind] > 0) << kind)
     }
 
+    /// The kinds that a shape needs, one bit each.
+    pub fn kinds(&self, slot: Slot) -> u64 {
+        self.table[slot].kinds.into()
+    }
+
     /// The kinds that blocked shapes need, unless there are no such shapes. Hopeless ones do not count.
     pub fn kinds_blocked(&self) -> Option<u64> {
-        self.blocked
-            .without(&self.hopeless)
-            .map(|slot| self.table[slot].kinds.into())
-            .reduce(|kinds, more| kinds | more)
+        self.blocked.without(&self.hopeless).map(|slot| self.kinds(slot)).reduce(|kinds, more| kinds | more)
     }
 
     /// Keeps a blocked shape whose request is being rejected, so that the next like it costs no search.

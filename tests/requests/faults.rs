@@ -177,3 +177,20 @@ fn a_large_request_starts_when_the_last_small_task_ends() {
     }
     assert_eq!(late, []);
 }
+
+#[test]
+fn demand_that_cannot_be_served_does_not_starve_a_branch() {
+    for bar in [
+        "quota d limit=cpus:0",
+        "quota d limit=cpus:1",
+        "framework deactivate d",
+        "agent add m cpus(d):0.5 | quota d limit=cpus:0.5",
+    ] {
+        let mut scene = play(&format!(
+            "agent add n cpus:20;gpus:10 | framework add a a | framework add c b/c | framework add g b/g
+             framework add d d | adopt c b/c n cpus:18 | request d d cpus:1 count=9 | {bar}
+             request a a gpus:1 count=99 | request g b/g gpus:1 count=99"
+        ));
+        assert_eq!(scene.tally::<3>()[1..], [5, 5], "{bar}");
+    }
+}
