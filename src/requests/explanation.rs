@@ -74,9 +74,11 @@ impl<const N: usize> Requests<N> {
     pub fn explain(&mut self, cluster: &Cluster<N>, request: Slot, catalogue: &Catalogue) -> Explanation {
         self.book.reshape_if_due(cluster);
         let (book, waiting) = (&self.book, &self.book.queue.requests[request]);
-        let shape = waiting.tickets(request).next().map_or(0, |ticket| ticket.shape);
+        let ticket = waiting.tickets(request).next();
+        let shape = ticket.map_or(0, |ticket| ticket.shape);
         let judge = book.judge(cluster, shape, Asker::ANYONE);
-        let heed = Heed { quota: false, hold: book.must_heed_hold(cluster, request, false) };
+        let heed =
+            Heed { quota: false, hold: ticket.is_some_and(|ticket| book.must_heed_hold(cluster, ticket)) };
         let heedful = book.judge(cluster, shape, book.asker(cluster, request, heed));
 
         let (mut ruled_out, mut fitting, mut lacks) = (RuledOut::default(), 0, [false; N]);

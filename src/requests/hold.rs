@@ -150,8 +150,7 @@ impl Book {
     pub(super) fn must_heed_hold<const N: usize>(
         &self,
         cluster: &Cluster<N>,
-        request: Slot,
-        is_owed: bool,
+        asking @ Ticket { request, .. }: Ticket,
     ) -> bool {
         let Some(Hold { ticket, is_committed, .. }) = &self.holding.hold else { return false };
         let (asker, holder) = (&self.queue.requests[request], &self.queue.requests[ticket.request]);
@@ -161,7 +160,11 @@ impl Book {
             self.shapes.live.contains(ticket.shape)
                 || self.precedence(cluster, request, ticket.request).is_lt()
         };
-        let outranks = if role(asker) == role(holder) { asker.priority > holder.priority } else { is_owed };
+        let outranks = if role(asker) == role(holder) {
+            asker.priority > holder.priority
+        } else {
+            cluster.roles.keeps_anything() && self.is_owed(cluster, asking)
+        };
         !(request == ticket.request || outranks || (asker.patient && !is_committed && comes_first()))
     }
 
@@ -351,9 +354,7 @@ impl<const N: usize> Requests<N> {
         cluster.settle();
         while let Some(ticket) = self.first_starving(cluster) {
             let book = &mut self.book;
-            let role =
-                cluster.frameworks.subscriptions[book.queue.requests[ticket.request].subscription].role;
-            let must_heed = || book.must_heed_hold(cluster, ticket.request, !cluster.claim(role).is_empty());
+            let must_heed = || book.must_heed_hold(cluster, ticket);
             let stays =
                 |hold: &Hold| hold.ticket.request == ticket.request || (hold.is_committed && must_heed());
             if book.holding.hold.as_ref().is_some_and(stays) {

@@ -168,33 +168,29 @@ impl<const N: usize> Pass<'_, N> {
             if ticket.place.priority() < priority {
                 return None;
             }
-            if self.for_guarantees && !self.is_owed(subscription, ticket.shape) {
-                // The role's other frameworks come after this request, so they too wait for the next round.
-                let role = self.cluster.frameworks.subscriptions[subscription].role;
-                self.requests.round.rivals[role as usize].ordered.clear();
-                return Some(Outcome::Unplaced);
+            if self.for_guarantees && !self.requests.book.is_owed(self.cluster, ticket) {
+                if self.is_placeable(ticket) {
+                    // The role's other requests come after this one, so they too wait for the next round.
+                    let role = self.cluster.frameworks.subscriptions[subscription].role;
+                    self.requests.round.rivals[role as usize].ordered.clear();
+                    return Some(Outcome::Unplaced);
+                }
+            } else if let outcome @ (Outcome::Served | Outcome::Stirred) = self.serve(ticket) {
+                return Some(outcome);
             }
-            match self.serve(ticket) {
-                Outcome::Unplaced => self.requests.book.queue.lines[subscription as usize].pass_over(ticket),
-                outcome => return Some(outcome),
-            }
+            self.requests.book.queue.lines[subscription as usize].pass_over(ticket);
         }
     }
 
-    /// Whether a guarantee still owes the subscription's role some kind that the shape needs.
-    fn is_owed(&self, subscription: Slot, shape: Slot) -> bool {
-        let mut claim = self.cluster.claim(self.cluster.frameworks.subscriptions[subscription].role);
-        claim.cut_to(&self.requests.book.shapes.table.key(shape).unit.size.scalars);
-        !claim.is_empty()
+    fn is_placeable(&mut self, ticket: Ticket) -> bool {
+        let heed = self.requests.book.heed_for(self.cluster, ticket);
+        self.requests.fits(self.cluster, ticket, heed)
     }
 
     #[inline]
     fn serve(&mut self, ticket: Ticket) -> Outcome {
         let (Ticket { request, shape, .. }, requests) = (ticket, &mut *self.requests);
-        let heed = Heed {
-            quota: true,
-            hold: requests.book.must_heed_hold(self.cluster, request, self.for_guarantees),
-        };
+        let heed = requests.book.heed_for(self.cluster, ticket);
         if heed.hold && requests.book.shapes.deferred.contains(shape) {
             return Outcome::Unplaced;
         }
@@ -328,11 +324,8 @@ impl<const N: usize> Pass<'_, N> {
             return Reason::Inactive;
         }
         let live = waiting.tickets(request).find(|ticket| requests.book.shapes.live.contains(ticket.shape));
-        let (Some(Ticket { shape, .. }), is_gang) = (live, waiting.gang) else { return Reason::NoAgent };
-        let mut fits = |heed| match is_gang {
-            true => requests.plan_all(cluster, request, heed).is_some(),
-            false => requests.choose(cluster, request, shape, heed, &|_| true).is_some(),
-        };
+        let Some(ticket) = live else { return Reason::NoAgent };
+        let mut fits = |heed| requests.fits(cluster, ticket, heed);
         if fits(Heed::QUOTA) {
             Reason::Held
         } else if fits(Heed::NOTHING) {

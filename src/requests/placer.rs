@@ -6,7 +6,7 @@ use super::choice::{Candidate, Choice, Preference};
 use super::index::Rough;
 use super::judge::{Asker, Cut, Judge};
 use super::leases::Carried;
-use super::queue::Waiting;
+use super::queue::{Ticket, Waiting};
 use super::shapes::{Facts, Shape};
 use super::{Book, Fit, Requests};
 use crate::cluster::Cluster;
@@ -57,6 +57,20 @@ impl Book {
             (role, cluster.most_unreserved(role))
         });
         Asker { quota, hold: self.holding.hold.as_ref().filter(|_| heed.hold) }
+    }
+
+    /// The bounds that a pass puts on a request.
+    #[inline]
+    pub(super) fn heed_for<const N: usize>(&self, cluster: &Cluster<N>, ticket: Ticket) -> Heed {
+        Heed { quota: true, hold: self.must_heed_hold(cluster, ticket) }
+    }
+
+    /// Whether a guarantee still owes the request's role some kind that its unit needs.
+    pub(super) fn is_owed<const N: usize>(&self, cluster: &Cluster<N>, ticket: Ticket) -> bool {
+        let subscription = self.queue.requests[ticket.request].subscription;
+        let mut claim = cluster.claim(cluster.frameworks.subscriptions[subscription].role);
+        claim.cut_to(&self.shapes.table.key(ticket.shape).unit.size.scalars);
+        !claim.is_empty()
     }
 
     /// What a unit of a request's portion carries, or its executor.
@@ -218,6 +232,19 @@ impl<const N: usize> Requests<N> {
         self.book.shapes.table[shape].cursor =
             if leaps { stride(cursor, cluster.ledger.agents.slots()) } else { cursor };
         Some(best)
+    }
+
+    /// Whether a request's next unit, or its gang, could be placed.
+    pub(super) fn fits(
+        &mut self,
+        cluster: &mut Cluster<N>,
+        Ticket { request, shape, .. }: Ticket,
+        heed: Heed,
+    ) -> bool {
+        match self.book.queue.requests[request].gang {
+            true => self.plan_all(cluster, request, heed).is_some(),
+            false => self.choose(cluster, request, shape, heed, &|_| true).is_some(),
+        }
     }
 
     /// Finds places for all that a request still wants, or for none of it, and changes nothing.

@@ -148,3 +148,12 @@ fn guarantees_go_first_and_keep_what_they_do_not_use() {
     );
     assert_eq!(scene.served(), [2, 2, 2, 1, 1]);
 }
+
+#[test]
+fn an_unplaceable_request_does_not_cost_a_role_its_guaranteed_turn() {
+    let mut scene = play(
+        "framework add f a | framework add g g | quota g guarantee=cpus:4 limit=cpus:8;mem:1
+         agent add n cpus:2 | agent add m mem:10 | request g g mem:5 | request g g cpus:2 | request f a cpus:2",
+    );
+    scene.agents(4, "cpus:1").play("place | > grant 1 2 n cpus:2");
+}
