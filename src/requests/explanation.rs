@@ -85,10 +85,7 @@ impl<const N: usize> Requests<N> {
         let (mut capacities, mut taken) = (HashMap::<_, u64>::default(), HashMap::default());
         for slot in cluster.ledger.agents.ids::<AgentId>().map(Id::slot) {
             let (agent, units) = (&cluster.ledger.agents[slot], self.most_units(judge, request, slot));
-            let could_pass =
-                judge.shape.label.is_none_or(|label| book.tags.could_admit(label, &agent.attributes));
-            let identity =
-                judge.check_identity(agent).and(if could_pass { Ok(()) } else { Err(Miss::Attributes) });
+            let identity = judge.check_suitability(agent);
             *capacities.entry(judge.confinement(slot)).or_default() +=
                 if identity.is_ok() { u64::from(judge.ration(slot, units, &mut taken)) } else { 0 };
             *match (identity, judge.check_conditions(slot)) {

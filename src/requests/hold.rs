@@ -4,16 +4,14 @@
 
 use std::cmp::Ordering;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::choice::SMALL;
 use super::judge::Asker;
 use super::order::compare_leaves;
 use super::queue::{Line, Ticket, Waiting};
 use super::shapes::Shapes;
 use super::{Book, Requests};
 use crate::cluster::{Cluster, Ledger};
-use crate::resources::{Stored, Unit};
 use crate::store::{Id, Slot};
 use crate::{RequestId, Resources, Scalars};
 
@@ -21,8 +19,6 @@ use crate::{RequestId, Resources, Scalars};
 const DEFAULT_STALL: u64 = 60_000_000_000;
 /// A request gives up its turn after its hold has stalled this often.
 const MOVES: usize = 3;
-/// On a large cluster, a hold for one unit takes the nearest to ready of this many agents.
-const SAMPLE: usize = 4;
 
 pub(super) struct Hold {
     pub ticket: Ticket,
@@ -37,8 +33,7 @@ pub(super) struct Hold {
     found: Scalars,
     /// Whether it has left more than that idle. Its rivals grow poorer by that alone, so shares no longer count.
     is_committed: bool,
-    /// Where it has stalled before, and how often.
-    shunned: Vec<Slot>,
+    /// How often it has stalled in this turn.
     stalls: usize,
 }
 
@@ -48,7 +43,10 @@ pub(super) struct Holding {
     /// Agents that a hold has let go of, since the offer cycle was last told.
     let_go: crate::store::BitSet,
     patients: usize,
-    cursor: Slot,
+    /// Where each request's holds have stalled. That outlasts a turn, so that every agent gets tried.
+    stalled: HashMap<RequestId, HashSet<Slot>>,
+    /// Where the search for agents to hold goes on from.
+    pub cursor: Slot,
 }
 
 impl Hold {
@@ -69,6 +67,20 @@ impl Hold {
             sum.add(&wanted.beyond(&wanted.beyond(&ledger.agents[*agent].free)).quantities());
             sum
         })
+    }
+
+    /// Notes any progress. `is_ready` says whether the request may fit already.
+    fn take_stock<const N: usize>(&mut self, ledger: &Ledger<N>, is_ready: bool, now: u64) {
+        let gathered = self.gathered(ledger);
+        self.is_committed |= !self.found.contains(&gathered) && !is_ready;
+        // A request that was ready, and gave way to an earlier one, gathers afresh: no lease is in its way for good.
+        if self.gathered.contains(&self.whole()) {
+            self.gathered = gathered;
+        }
+        if !self.gathered.contains(&gathered) {
+            self.gathered.combine(&gathered, i64::max);
+            self.progressed = now;
+        }
     }
 }
 
@@ -134,6 +146,7 @@ impl Book {
     pub(super) fn drop_hold_of(&mut self, request: Slot) {
         if self.holds_for(request) {
             self.take_hold();
+            self.holding.stalled.remove(&self.queue.requests.id(request));
         }
     }
 
@@ -204,81 +217,20 @@ impl Book {
         !cluster.roles.has_quotas() || cluster.most_ever(role, shape.owner.as_ref()).contains(&demand)
     }
 
-    /// Chooses agents, apart from `shunned` ones, that would hold the request if they were empty.
-    fn plan_hold<const N: usize>(
-        &mut self,
-        cluster: &Cluster<N>,
-        ticket: Ticket,
-        shunned: &[Slot],
-    ) -> Option<Vec<(Slot, Resources)>> {
-        let waiting = &self.queue.requests[ticket.request];
-        let (mut units, shape) =
-            if waiting.gang { (waiting.left(), waiting.portions[0].shape) } else { (1, ticket.shape) };
-        let (judge, slots) = (self.judge(cluster, shape, Asker::ANYONE), cluster.ledger.agents.slots());
-        let (size, start) = (&judge.shape.unit.size, self.holding.cursor.min(slots));
-        let may_hold = |&agent: &Slot| {
-            cluster.ledger.agents[agent].total.summed::<N>().contains(&size.scalars)
-                && !shunned.contains(&agent)
-                && judge.check_conditions(agent).is_ok()
-        };
-        let agents = self.freed.iter().copied().chain(start..slots).chain(0..start).filter(may_hold);
-        let agents =
-            agents.map(|agent| (agent, judge.capacity(agent).0)).filter(|&(_, capacity)| capacity > 0);
-        let mut agents =
-            Vec::from_iter(agents.take(if units == 1 && slots > SMALL { SAMPLE } else { usize::MAX }));
-        let cursor = agents.last()?.0 + 1;
-        // The part of the scarcest kind that is still missing, if the agent is to take as many units as it can.
-        let missing = |&(agent, capacity): &(Slot, u32)| {
-            let amounts = cluster.ledger.agents[agent].free.summed::<N>().0.into_iter().zip(size.scalars.0);
-            let parts = amounts
-                .filter(|&(_, each)| each > 0)
-                .map(|(free, each)| 1.0 - free as f64 / (each as f64 * f64::from(capacity.min(units))));
-            parts.fold(0.0, f64::max)
-        };
-        agents.sort_by(|a, b| missing(a).total_cmp(&missing(b)).then(a.0.cmp(&b.0)));
-        agents.dedup();
-        let mut taken = HashMap::default();
-        agents.retain_mut(|(agent, capacity)| {
-            *capacity = judge.ration(*agent, *capacity, &mut taken);
-            *capacity > 0
-        });
-        // A gang that is confined to one domain takes the first that has enough.
-        let mut room = HashMap::<_, u32>::default();
-        let domain = agents.iter().find_map(|&(agent, capacity)| {
-            let room = room.entry(judge.confinement(agent)).or_default();
-            *room = room.saturating_add(capacity);
-            (*room >= units).then(|| judge.confinement(agent))
-        })?;
-        agents.retain(|&(agent, _)| judge.confinement(agent) == domain);
-
-        let mut wanted = Vec::new();
-        for (agent, capacity) in agents {
-            let (here, mut part) = (capacity.min(units), Stored::default());
-            let Unit { size: mut sum, .. } = judge.overhead(agent).cloned().unwrap_or_default();
-            sum.add(size);
-            sum.scalars.combine(&size.scalars, |sum, each| sum + each * i64::from(here - 1));
-            let ports = judge.shape.unit.ports.map(|(kind, each)| (kind, each.saturating_mul(here)));
-            Unit { size: sum, ports }.carve(&mut judge.capacity(agent).1, &mut part);
-            wanted.push((agent, part.resized()));
-            units -= here;
-            if units == 0 {
-                wanted.sort_unstable_by_key(|&(agent, _)| agent);
-                self.holding.cursor = cursor;
-                return Some(wanted);
-            }
-        }
-        None
-    }
-
     fn begin_hold<const N: usize>(
         &mut self,
         cluster: &Cluster<N>,
         ticket: Ticket,
-        shunned: Vec<Slot>,
         stalls: usize,
         now: u64,
     ) -> bool {
-        let Some(wanted) = self.plan_hold(cluster, ticket, &shunned) else { return false };
+        let id = self.queue.requests.id(ticket.request);
+        let shunned = self.holding.stalled.remove(&id).unwrap_or_default();
+        let Some(wanted) = self.plan_hold(cluster, ticket, &shunned) else {
+            // With every agent tried, a new turn starts over.
+            return stalls == 0 && !shunned.is_empty() && self.begin_hold(cluster, ticket, 0, now);
+        };
+        self.holding.stalled.extend((!shunned.is_empty()).then_some((id, shunned)));
         let mut hold = Hold {
             ticket,
             has_refused: false,
@@ -287,7 +239,6 @@ impl Book {
             progressed: now,
             found: Scalars::default(),
             is_committed: false,
-            shunned,
             stalls,
         };
         hold.gathered = hold.gathered(&cluster.ledger);
@@ -303,41 +254,44 @@ impl Book {
             && self.queue.requests[ticket.request].patient
             && !self.shapes.hopeless.contains(ticket.shape)
             && self.fits_quota(cluster, ticket);
-        if may_hold && !self.begin_hold(cluster, ticket, Vec::new(), 0, now) {
+        if may_hold && !self.begin_hold(cluster, ticket, 0, now) {
             self.shapes.hopeless.insert(ticket.shape);
         }
     }
 
     /// Ends a hold that is no longer possible, and moves one that has stalled.
-    fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) -> Option<()> {
-        let hold = self.holding.hold.as_mut()?;
-        let gathered = hold.gathered(&cluster.ledger);
-        hold.is_committed |= !hold.found.contains(&gathered) && !self.shapes.live.contains(hold.ticket.shape);
-        // A request that was ready, and gave way to an earlier one, gathers afresh: no lease is in its way for good.
-        if hold.gathered.contains(&hold.whole()) {
-            hold.gathered = gathered;
+    fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) {
+        let Some(hold) = &mut self.holding.hold else { return };
+        hold.take_stock(&cluster.ledger, self.shapes.live.contains(hold.ticket.shape), now);
+        if !self.holding.hold.as_ref().is_some_and(|hold| self.is_possible(cluster, hold)) {
+            self.take_hold();
+        } else if self.hold_deadline().is_some_and(|deadline| deadline <= now) {
+            self.move_hold(cluster, now);
         }
-        if !hold.gathered.contains(&gathered) {
-            hold.gathered.combine(&gathered, i64::max);
-            hold.progressed = now;
-        }
-        let (hold, agents) = (self.holding.hold.as_ref()?, &cluster.ledger.agents);
-        let is_possible = hold
-            .wanted
-            .iter()
-            .all(|(agent, wanted)| agents[*agent].active && agents[*agent].total.contains(wanted))
+    }
+
+    fn is_possible<const N: usize>(&self, cluster: &Cluster<N>, hold: &Hold) -> bool {
+        let judge = self.judge(cluster, hold.ticket.shape, Asker::ANYONE);
+        let suits = |(agent, wanted): &(Slot, Resources)| {
+            let agent = &cluster.ledger.agents[*agent];
+            agent.active && agent.total.contains(wanted) && judge.check_suitability(agent).is_ok()
+        };
+        hold.wanted.iter().all(suits)
             && cluster.framework_of(self.queue.requests[hold.ticket.request].subscription).active
-            && self.fits_quota(cluster, hold.ticket);
-        if is_possible && now < self.hold_deadline()? {
-            return None;
-        }
-        let Hold { ticket, wanted, mut shunned, stalls, .. } = self.take_hold()?;
-        shunned.extend(wanted.iter().map(|&(agent, _)| agent));
-        if is_possible && !(stalls + 1 < MOVES && self.begin_hold(cluster, ticket, shunned, stalls + 1, now))
-        {
+            && self.fits_quota(cluster, hold.ticket)
+    }
+
+    fn move_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) {
+        let Some(Hold { ticket, wanted, stalls, .. }) = self.take_hold() else { return };
+        let (stalled, requests) = (&mut self.holding.stalled, &self.queue.requests);
+        stalled.retain(|&request, _| requests.contains(request));
+        stalled
+            .entry(requests.id(ticket.request))
+            .or_default()
+            .extend(wanted.iter().map(|&(agent, _)| agent));
+        if !(stalls + 1 < MOVES && self.begin_hold(cluster, ticket, stalls + 1, now)) {
             self.wait_from(ticket.request, now.saturating_add(self.stall() - self.patience));
         }
-        None
     }
 }
 
@@ -360,7 +314,7 @@ impl<const N: usize> Requests<N> {
             if book.holding.hold.as_ref().is_some_and(stays) {
                 return;
             }
-            if book.begin_hold(cluster, ticket, Vec::new(), 0, now) {
+            if book.begin_hold(cluster, ticket, 0, now) {
                 return;
             }
             book.shapes.hopeless.insert(ticket.shape);

@@ -92,7 +92,14 @@ impl<const N: usize> Judge<'_, N> {
         if passes { Ok(()) } else { Err(Miss::Constraint) }
     }
 
-    /// The conditions that no lease's coming or going can change.
+    /// The conditions that no lease's coming or going can change, the constraint's attribute tests included.
+    pub fn check_suitability(&self, agent: &Agent<N>) -> Result<(), Miss> {
+        self.check_identity(agent)?;
+        let could_pass = self.shape.label.is_none_or(|label| self.tags.could_admit(label, &agent.attributes));
+        if could_pass { Ok(()) } else { Err(Miss::Attributes) }
+    }
+
+    /// The conditions on the agent's name, and the attributes to match.
     #[inline]
     pub fn check_identity(&self, agent: &Agent<N>) -> Result<(), Miss> {
         let Some(conditions) = &self.shape.conditions else { return Ok(()) };

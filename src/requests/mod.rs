@@ -3,6 +3,7 @@
 mod admission;
 mod choice;
 mod demand;
+mod earmark;
 mod explanation;
 mod hold;
 mod index;

@@ -159,3 +159,26 @@ fn a_hold_yields_to_a_guarantee_behind_a_request_that_is_not_owed() {
         "{asking} mem:1 | request f s cpus:1 | place | > grant 3 2 n mem:1 | > grant 4 3 n cpus:1"
     ));
 }
+
+#[test]
+fn a_later_turn_tries_the_agents_that_earlier_ones_did_not() {
+    let mut scene = play("config patience=10 | framework add f r | framework add large r");
+    scene.agents(4, "cpus:4");
+    (1..=3).for_each(|agent| _ = scene.play(&format!("adopt f r n{agent} cpus:1")));
+    (1..=4).for_each(|end| _ = scene.play(&format!("adopt f r n4 cpus:1 for={end}")));
+    scene
+        .play("request large r cpus:4 priority=9 | request f r cpus:1 count=999 for=4 agent=n4 | place")
+        .run("tick 60");
+    assert_eq!(scene.leases("large"), 1);
+}
+
+#[test]
+fn a_hold_ends_when_its_agent_no_longer_matches() {
+    for condition in ["match=os:a", "where=os=a"] {
+        play(&format!(
+            "config patience=0 | framework add f r | agent add n cpus:4 attrs=os:a | adopt f r n cpus:2
+             request f r cpus:4 {condition} | place | agent attrs n os:b
+             request f r cpus:1 | place | > grant 2 2 n cpus:1"
+        ));
+    }
+}
