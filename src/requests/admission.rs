@@ -268,6 +268,7 @@ impl Book {
                 // The request asks for the same as before, so it keeps what has been held for it.
                 if let Some(hold) = self.holding.hold.as_mut().filter(|hold| hold.ticket.request == request) {
                     hold.ticket.shape = portions[hold.ticket.place.portion()].shape;
+                    hold.label = self.shapes.table.key(hold.ticket.shape).label;
                 }
                 self.requeue(request, |book| book.queue.requests[request].portions = portions);
             }

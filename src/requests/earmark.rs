@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Book;
 use super::choice::SMALL;
-use super::judge::Asker;
+use super::judge::{Asker, Judge};
 use super::queue::Ticket;
 use crate::Resources;
 use crate::cluster::Cluster;
@@ -15,12 +15,31 @@ use crate::store::Slot;
 const SAMPLE: usize = 4;
 
 impl Book {
-    /// Chooses agents, apart from `shunned` ones, that would hold the request if they were empty.
+    /// Chooses agents, apart from `shunned` ones, that would hold the request if they were empty. Those where no
+    /// tags are in its way go first.
     pub(super) fn plan_hold<const N: usize>(
         &mut self,
         cluster: &Cluster<N>,
         ticket: Ticket,
         shunned: &HashSet<Slot>,
+    ) -> Option<Vec<(Slot, Resources)>> {
+        let has_label = self.shapes.table.key(ticket.shape).label.is_some();
+        self.earmark(cluster, ticket, |judge, agent| {
+            judge.check_conditions(agent).is_ok() && !shunned.contains(&agent)
+        })
+        .or_else(|| {
+            has_label.then_some(())?;
+            self.earmark(cluster, ticket, |judge, agent| {
+                judge.admits_once_drained(agent) && !shunned.contains(&agent)
+            })
+        })
+    }
+
+    fn earmark<const N: usize>(
+        &mut self,
+        cluster: &Cluster<N>,
+        ticket: Ticket,
+        is_eligible: impl Fn(&Judge<'_, N>, Slot) -> bool,
     ) -> Option<Vec<(Slot, Resources)>> {
         let waiting = &self.queue.requests[ticket.request];
         let (mut units, shape) =
@@ -29,8 +48,7 @@ impl Book {
         let (size, start) = (&judge.shape.unit.size, self.holding.cursor.min(slots));
         let may_hold = |&agent: &Slot| {
             cluster.ledger.agents[agent].total.summed::<N>().contains(&size.scalars)
-                && !shunned.contains(&agent)
-                && judge.check_conditions(agent).is_ok()
+                && is_eligible(&judge, agent)
         };
         let agents = self.freed.iter().copied().chain(start..slots).chain(0..start).filter(may_hold);
         let agents =

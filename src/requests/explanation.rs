@@ -40,7 +40,7 @@ pub struct RuledOut {
     pub constraint: usize,
     /// It has too little free.
     pub full: usize,
-    /// What it has free is held for another request.
+    /// What it has free is held for another request, or the unit's tags would be in that request's way.
     pub held: usize,
 }
 
@@ -99,7 +99,7 @@ impl<const N: usize> Requests<N> {
                     lacks.iter_mut().zip(amounts).for_each(|(lacks, (free, wanted))| *lacks |= free < wanted);
                     &mut ruled_out.full
                 }
-                _ if !heedful.has_room(slot) => &mut ruled_out.held,
+                _ if !heedful.admits(slot) => &mut ruled_out.held,
                 _ => &mut fitting,
             } += 1;
         }

@@ -1,6 +1,7 @@
 //! Holding resources for one request that has waited long, so that a stream of small ones cannot starve it.
 //!
-//! A hold is only a list of what is wanted on which agents. Whatever of that is free, others leave alone.
+//! A hold is only a list of what is wanted on which agents. Whatever of that is free, others leave alone, and
+//! they bring no tags there that would keep its request out.
 
 use std::cmp::Ordering;
 
@@ -10,6 +11,8 @@ use super::judge::Asker;
 use super::order::compare_leaves;
 use super::queue::{Line, Ticket, Waiting};
 use super::shapes::Shapes;
+use super::sites::Sites;
+use super::tags::{NODE, Tags};
 use super::{Book, Requests};
 use crate::cluster::{Cluster, Ledger};
 use crate::store::{Id, Slot};
@@ -22,6 +25,8 @@ const MOVES: usize = 3;
 
 pub(super) struct Hold {
     pub ticket: Ticket,
+    /// That of the ticket's shape.
+    pub label: Option<Slot>,
     /// Whether it may have kept another request from being placed.
     pub has_refused: bool,
     /// By agent.
@@ -29,6 +34,8 @@ pub(super) struct Hold {
     /// How much of that was free when it last grew, and when that was.
     gathered: Scalars,
     progressed: u64,
+    /// The fewest tags that have been in its way.
+    excess: u64,
     /// How much was free when it began.
     found: Scalars,
     /// Whether it has left more than that idle. Its rivals grow poorer by that alone, so shares no longer count.
@@ -55,6 +62,22 @@ impl Hold {
         self.wanted.binary_search_by_key(&agent, |&(agent, _)| agent).ok().map(|at| &self.wanted[at].1)
     }
 
+    /// Whether a unit with `label` on `agent` would put a tag in the request's way.
+    #[inline(never)]
+    pub fn keeps_off(&self, label: Slot, agent: Slot, sites: &Sites, tags: &Tags) -> bool {
+        let domains = |agent: Slot| &sites.sites[agent as usize].domains;
+        let is_held = |scope| match scope {
+            NODE => self.wanted_on(agent).is_some(),
+            _ => self.wanted.iter().any(|&(held, _)| domains(held).get(scope) == domains(agent).get(scope)),
+        };
+        self.label.is_some_and(|own| tags.crowded_scopes(label, domains(agent), own).any(is_held))
+    }
+
+    fn excess(&self, sites: &Sites, tags: &Tags) -> u64 {
+        let domains = self.wanted.iter().map(|&(agent, _)| &sites.sites[agent as usize].domains);
+        self.label.map_or(0, |label| domains.map(|domains| tags.excess(label, domains)).sum())
+    }
+
     fn whole(&self) -> Scalars {
         self.wanted.iter().fold(Scalars::default(), |mut sum, (_, wanted)| {
             sum.add(&wanted.quantities());
@@ -70,7 +93,11 @@ impl Hold {
     }
 
     /// Notes any progress. `is_ready` says whether the request may fit already.
-    fn take_stock<const N: usize>(&mut self, ledger: &Ledger<N>, is_ready: bool, now: u64) {
+    fn take_stock<const N: usize>(&mut self, ledger: &Ledger<N>, excess: u64, is_ready: bool, now: u64) {
+        if excess < self.excess {
+            (self.excess, self.progressed) = (excess, now);
+            self.is_committed |= !is_ready;
+        }
         let gathered = self.gathered(ledger);
         self.is_committed |= !self.found.contains(&gathered) && !is_ready;
         // A request that was ready, and gave way to an earlier one, gathers afresh: no lease is in its way for good.
@@ -233,16 +260,18 @@ impl Book {
         self.holding.stalled.extend((!shunned.is_empty()).then_some((id, shunned)));
         let mut hold = Hold {
             ticket,
+            label: self.shapes.table.key(ticket.shape).label,
             has_refused: false,
             wanted,
             gathered: Scalars::default(),
             progressed: now,
+            excess: 0,
             found: Scalars::default(),
             is_committed: false,
             stalls,
         };
         hold.gathered = hold.gathered(&cluster.ledger);
-        hold.found = hold.gathered;
+        (hold.found, hold.excess) = (hold.gathered, hold.excess(&self.sites, &self.tags));
         self.take_hold();
         self.holding.hold = Some(hold);
         true
@@ -261,11 +290,14 @@ impl Book {
 
     /// Ends a hold that is no longer possible, and moves one that has stalled.
     fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) {
-        let Some(hold) = &mut self.holding.hold else { return };
-        hold.take_stock(&cluster.ledger, self.shapes.live.contains(hold.ticket.shape), now);
-        if !self.holding.hold.as_ref().is_some_and(|hold| self.is_possible(cluster, hold)) {
+        if self.holding.hold.as_ref().is_some_and(|hold| !self.is_possible(cluster, hold)) {
             self.take_hold();
-        } else if self.hold_deadline().is_some_and(|deadline| deadline <= now) {
+        }
+        let Some(hold) = &mut self.holding.hold else { return };
+        let (excess, is_ready) =
+            (hold.excess(&self.sites, &self.tags), self.shapes.live.contains(hold.ticket.shape));
+        hold.take_stock(&cluster.ledger, excess, is_ready, now);
+        if self.hold_deadline().is_some_and(|deadline| deadline <= now) {
             self.move_hold(cluster, now);
         }
     }

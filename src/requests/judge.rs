@@ -87,9 +87,22 @@ impl<const N: usize> Judge<'_, N> {
         }
         self.check_identity(agent)?;
         let domains = || &self.sites.sites[slot as usize].domains;
-        let passes =
-            self.shape.label.is_none_or(|label| self.tags.admits(label, domains(), &agent.attributes));
+        let passes = self.shape.label.is_none_or(|label| {
+            self.tags.admits(label, domains(), &agent.attributes)
+                && !self.asker.hold.is_some_and(|hold| hold.keeps_off(label, slot, self.sites, self.tags))
+        });
         if passes { Ok(()) } else { Err(Miss::Constraint) }
+    }
+
+    /// Whether the conditions would be met once the leases whose tags are in the way had left.
+    pub fn admits_once_drained(&self, slot: Slot) -> bool {
+        let (agent, domains) = (&self.cluster.ledger.agents[slot], &self.sites.sites[slot as usize].domains);
+        agent.active
+            && self.check_identity(agent).is_ok()
+            && self
+                .shape
+                .label
+                .is_none_or(|label| self.tags.admits_once_drained(label, domains, &agent.attributes))
     }
 
     /// The conditions that no lease's coming or going can change, the constraint's attribute tests included.

@@ -201,6 +201,31 @@ impl Tags {
         self.labels[label].tests.iter().all(|test| self.passes(test, &|_| true, attributes))
     }
 
+    /// Whether the tests would pass once enough leases had left, as far as the bounds under no `or` go.
+    pub fn admits_once_drained(&self, label: Slot, domains: &[u32], attributes: &Attributes) -> bool {
+        self.labels[label].tests.iter().all(|test| match test {
+            Test::Bound(bound) => self.holds(&Bound { max: u32::MAX, ..*bound }, domains),
+            test => self.passes(test, &|bound| self.holds(bound, domains), attributes),
+        })
+    }
+
+    /// By how much the counts in these domains are above the label's bounds.
+    pub fn excess(&self, label: Slot, domains: &[u32]) -> u64 {
+        self.bounds(label)
+            .map(|bound| u64::from(self.measure(bound, domains).saturating_sub(bound.max)))
+            .sum()
+    }
+
+    /// The scopes in which one more lease with `label` would leave a count above a bound of `other`.
+    pub fn crowded_scopes(&self, label: Slot, domains: &[u32], other: Slot) -> impl Iterator<Item = usize> {
+        let counts = move |tally: Slot| self.labels[label].counted.contains(&tally);
+        let raised =
+            self.bounds(other).filter(move |bound| counts(bound.tally) && !bound.less.is_some_and(counts));
+        raised
+            .filter(|bound| self.measure(bound, domains) >= bound.max)
+            .map(|bound| self.tallies[bound.tally].scope)
+    }
+
     fn passes(&self, test: &Test, holds: &impl Fn(&Bound) -> bool, attributes: &Attributes) -> bool {
         match test {
             Test::Bound(bound) => holds(bound),
@@ -212,6 +237,11 @@ impl Tags {
 
     #[inline(always)]
     fn holds(&self, bound: &Bound, domains: &[u32]) -> bool {
+        (bound.min..=bound.max).contains(&self.measure(bound, domains)) || self.is_seeding(bound)
+    }
+
+    #[inline(always)]
+    fn measure(&self, bound: &Bound, domains: &[u32]) -> u32 {
         let count = |tally: Slot| {
             let tally = &self.tallies[tally];
             if tally.total == 0 {
@@ -220,8 +250,7 @@ impl Tags {
                 tally.by_domain.get(&domains[tally.scope]).copied().unwrap_or(0)
             }
         };
-        (bound.min..=bound.max).contains(&(count(bound.tally) - bound.less.map_or(0, count)))
-            || self.is_seeding(bound)
+        count(bound.tally) - bound.less.map_or(0, count)
     }
 
     fn is_seeding(&self, bound: &Bound) -> bool {

@@ -40,10 +40,23 @@ impl Reference {
         }
         let sums = Sums::of(self);
         for (number, request) in self.servable() {
-            ensure!(!self.must_be_served(&sums, &request), "request {number} fits, and is left waiting");
+            let is_excused = self.may_hinder_a_hold(number, &request);
+            ensure!(
+                is_excused || !self.must_be_served(&sums, &request),
+                "request {number} fits, and is left waiting"
+            );
             self.coverage.note(if request.gang { "gang left waiting" } else { "unit left waiting" }, true);
         }
         self.follow_rejections(rejections)
+    }
+
+    /// A hold keeps away tags as well as resources, and the allocator tells only of the resources.
+    fn may_hinder_a_hold(&self, number: u64, request: &Request) -> bool {
+        let is_labelled =
+            |request: &Request| !request.terms.tags.is_empty() || !request.terms.rules.is_empty();
+        self.config.has_holds
+            && is_labelled(request)
+            && self.requests.iter().any(|(&other, holder)| other != number && is_labelled(holder))
     }
 
     fn servable(&self) -> Vec<(u64, Request)> {

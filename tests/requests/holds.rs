@@ -182,3 +182,22 @@ fn a_hold_ends_when_its_agent_no_longer_matches() {
         ));
     }
 }
+
+#[test]
+fn a_hold_drains_the_tags_in_its_way() {
+    for (small, large) in [
+        ("tags=batch", "cpus:4 where=notin,node,all/batch"),
+        ("tags=batch", "cpus:1 where=notin,rack,not-self/batch"),
+        ("tags=batch", "cpus:1 where=cardinality,node,all/batch,0,0"),
+        ("where=notin,node,all/db", "cpus:1 tags=db"),
+    ] {
+        let mut scene =
+            play("config patience=0 | framework add f r | framework add large r | agent add n cpus:4");
+        (1..=4).for_each(|end| _ = scene.play(&format!("adopt f r n cpus:1 {small} for={}", 40 * end)));
+        scene.play(&format!(
+            "request large r {large} priority=9 | request f r cpus:1 count=99 {small} for=160"
+        ));
+        scene.play("place | tick 159").run("tick 1");
+        assert_eq!(scene.leases("large"), 1, "{large}");
+    }
+}
