@@ -155,7 +155,7 @@ impl<const N: usize> Engine<N> {
                 self.offers.agenda.wake(agent)
             }
         };
-        let held = requests.as_mut().map_or(&[][..], |requests| requests.held(wake));
+        let held = requests.as_mut().map_or(&[][..], |requests| requests.held(cluster, wake));
         self.offers.cycle(cluster, held, offers);
         if let Some(requests) = requests {
             offers[start..]

@@ -4,11 +4,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::Book;
 use super::choice::SMALL;
+use super::hold::Hold;
 use super::judge::{Asker, Judge};
+use super::placer::Heed;
 use super::queue::Ticket;
 use crate::Resources;
 use crate::cluster::Cluster;
-use crate::resources::{Stored, Unit};
+use crate::resources::{Stored, Unit, take_from_pools};
 use crate::store::Slot;
 
 /// On a large cluster, a hold for one unit takes the nearest to ready of this many agents.
@@ -33,6 +35,31 @@ impl Book {
                 judge.admits_once_drained(agent) && !shunned.contains(&agent)
             })
         })
+    }
+
+    /// Trades the scalars that a hold still lacks in one pool for those that are free in another.
+    pub(super) fn follow_free_pools<const N: usize>(&mut self, cluster: &Cluster<N>) {
+        let may_choose = |hold: &&mut Hold| self.shapes.table.key(hold.ticket.shape).owner.is_some();
+        let Some(hold) = self.holding.hold.as_mut().filter(may_choose) else { return };
+        let (Ticket { request, shape, .. }, mut earmarks) = (hold.ticket, std::mem::take(&mut hold.wanted));
+        let judge = self.judge(cluster, shape, self.asker(cluster, request, Heed::QUOTA));
+        let amounts = |resources: &Resources| {
+            let mut amounts = Resources::new();
+            amounts.scalars = resources.quantities();
+            amounts
+        };
+        let [mut available, mut gained, mut dropped] = <[Stored<N>; 3]>::default();
+        for (agent, wanted) in &mut earmarks {
+            let lacking = wanted.beyond(&cluster.ledger.agents[*agent].free);
+            judge.available(*agent, &mut available);
+            take_from_pools(&amounts(&lacking), &available.beyond(wanted).resized(), &mut gained);
+            take_from_pools(&amounts(&gained.resized()), &lacking.resized(), &mut dropped);
+            wanted.subtract(&dropped);
+            wanted.add(&gained);
+        }
+        if let Some(hold) = &mut self.holding.hold {
+            hold.wanted = earmarks;
+        }
     }
 
     fn earmark<const N: usize>(

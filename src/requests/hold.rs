@@ -30,7 +30,7 @@ pub(super) struct Hold {
     /// Whether it may have kept another request from being placed.
     pub has_refused: bool,
     /// By agent.
-    wanted: Vec<(Slot, Resources)>,
+    pub wanted: Vec<(Slot, Resources)>,
     /// How much of that was free when it last grew, and when that was.
     gathered: Scalars,
     progressed: u64,
@@ -258,7 +258,8 @@ impl Book {
             return stalls == 0 && !shunned.is_empty() && self.begin_hold(cluster, ticket, 0, now);
         };
         self.holding.stalled.extend((!shunned.is_empty()).then_some((id, shunned)));
-        let mut hold = Hold {
+        self.take_hold();
+        self.holding.hold = Some(Hold {
             ticket,
             label: self.shapes.table.key(ticket.shape).label,
             has_refused: false,
@@ -269,11 +270,12 @@ impl Book {
             found: Scalars::default(),
             is_committed: false,
             stalls,
-        };
-        hold.gathered = hold.gathered(&cluster.ledger);
-        (hold.found, hold.excess) = (hold.gathered, hold.excess(&self.sites, &self.tags));
-        self.take_hold();
-        self.holding.hold = Some(hold);
+        });
+        self.follow_free_pools(cluster);
+        if let Some(hold) = &mut self.holding.hold {
+            hold.gathered = hold.gathered(&cluster.ledger);
+            (hold.found, hold.excess) = (hold.gathered, hold.excess(&self.sites, &self.tags));
+        }
         true
     }
 
@@ -293,6 +295,7 @@ impl Book {
         if self.holding.hold.as_ref().is_some_and(|hold| !self.is_possible(cluster, hold)) {
             self.take_hold();
         }
+        self.follow_free_pools(cluster);
         let Some(hold) = &mut self.holding.hold else { return };
         let (excess, is_ready) =
             (hold.excess(&self.sites, &self.tags), self.shapes.live.contains(hold.ticket.shape));
@@ -380,7 +383,8 @@ impl<const N: usize> Requests<N> {
 
     /// What offers must leave alone, by agent. `wake` is told of the agents that are held no longer.
     #[inline]
-    pub fn held(&mut self, mut wake: impl FnMut(Slot)) -> &[(Slot, Resources)] {
+    pub fn held(&mut self, cluster: &Cluster<N>, mut wake: impl FnMut(Slot)) -> &[(Slot, Resources)] {
+        self.book.follow_free_pools(cluster);
         while let Some(agent) = self.book.holding.let_go.pop() {
             wake(agent);
         }

@@ -137,15 +137,21 @@ impl<const N: usize> Judge<'_, N> {
     /// Works out what the unit would take, and returns whether there is room.
     #[inline]
     pub fn cut(&self, agent: Slot, Cut { unit, overhead, rest }: &mut Cut<N>) -> bool {
-        self.open_part(&self.free(agent), rest);
-        match self.asker.quota {
-            Some((role, _)) if rest.has_reservations() => _ = self.cluster.cut_to_quota(role, true, rest),
-            Some((_, most)) => rest.scalars.cut_to(&most),
-            None => {}
-        }
+        self.available(agent, rest);
         overhead.clear();
         self.overhead(agent).is_none_or(|executor| executor.carve(rest, overhead))
             && self.shape.unit.carve(rest, unit)
+    }
+
+    /// Works out what the asker may take of what an agent has free.
+    #[inline(always)]
+    pub fn available(&self, agent: Slot, part: &mut Stored<N>) {
+        self.open_part(&self.free(agent), part);
+        match self.asker.quota {
+            Some((role, _)) if part.has_reservations() => _ = self.cluster.cut_to_quota(role, true, part),
+            Some((_, most)) => part.scalars.cut_to(&most),
+            None => {}
+        }
     }
 
     /// How many units the agent would hold if it were empty, and what of it is open to them.

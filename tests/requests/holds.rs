@@ -201,3 +201,12 @@ fn a_hold_drains_the_tags_in_its_way() {
         assert_eq!(scene.leases("large"), 1, "{large}");
     }
 }
+
+#[test]
+fn a_hold_takes_whichever_pool_comes_free() {
+    play(
+        "config patience=0 | framework add f r offers=no | agent add n cpus(r):4;cpus:2 | adopt f r n cpus(r):4
+         adopt f r n cpus:1 | adopt f r n cpus:1 | request f r cpus:2 priority=9 | request f r cpus:1 | place
+         framework add o t | release 2 | offer | place | release 3 | place | > grant 4 1 n cpus:2",
+    );
+}
