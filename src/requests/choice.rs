@@ -50,6 +50,13 @@ pub(super) struct Candidate {
     cost: f32,
 }
 
+impl Candidate {
+    /// An agent that has not been weighed against others.
+    pub fn only(agent: Slot) -> Self {
+        Self { agent, units: 0, cost: 0.0 }
+    }
+}
+
 impl<const N: usize> Choice<'_, N> {
     /// Looks for the best agent. `only` may list the only ones that can fit.
     pub fn search(&mut self, only: Option<&[Slot]>) {

@@ -19,6 +19,7 @@ mod request;
 mod shapes;
 mod sites;
 mod tags;
+mod trial;
 
 pub(crate) use admission::{check_tags, check_terms};
 pub use explanation::{Explanation, Obstacle, RuledOut};

@@ -2,9 +2,10 @@
 
 use super::demand::Witnesses;
 use super::order::Contender;
-use super::placer::{Heed, Step};
+use super::placer::Heed;
 use super::queue::{Ticket, Waiting};
 use super::tags::Reach;
+use super::trial::Step;
 use super::{Book, Grant, Placement, Reason, Rejection, Requests};
 use crate::cluster::Cluster;
 use crate::drf::Timing;
@@ -240,7 +241,7 @@ impl<const N: usize> Pass<'_, N> {
     #[inline]
     fn serve_unit(&mut self, ticket: Ticket, heed: Heed) -> Option<Reach> {
         let Ticket { request, shape, place } = ticket;
-        let candidate = self.requests.choose(self.cluster, request, shape, heed, &|_| true)?;
+        let candidate = self.requests.choose(self.cluster, request, shape, heed, None, &|_| true)?;
         self.requests.book.spread(request, candidate);
         let reach = self.grant(request, shape, candidate.agent);
 

@@ -1,10 +1,8 @@
-//! Finding an agent for a unit, trying units out, and keeping track of which shapes can fit.
-
-use foldhash::HashSet;
+//! Finding an agent for a unit, and keeping track of which shapes can fit.
 
 use super::choice::{Candidate, Choice, Preference};
 use super::index::Rough;
-use super::judge::{Asker, Cut, Judge};
+use super::judge::{Asker, Judge};
 use super::leases::Carried;
 use super::queue::{Ticket, Waiting};
 use super::shapes::{Facts, Shape};
@@ -25,13 +23,6 @@ pub(super) struct Heed {
 impl Heed {
     pub const NOTHING: Self = Self { quota: false, hold: false };
     pub const QUOTA: Self = Self { quota: true, hold: false };
-}
-
-/// A unit that has been tried out on an agent.
-pub(super) struct Step<const N: usize> {
-    pub portion: usize,
-    pub agent: Slot,
-    pub cut: Cut<N>,
 }
 
 impl Book {
@@ -198,7 +189,8 @@ impl<const N: usize> Requests<N> {
         choice.best.is_some()
     }
 
-    /// Chooses the agent for a unit of `shape`, and leaves what it would take there in `self.cut`.
+    /// Chooses the agent for a unit of `shape`, and leaves what it would take there in `self.cut`. `only` may list
+    /// the only agents that can fit.
     #[inline]
     pub(super) fn choose(
         &mut self,
@@ -206,6 +198,7 @@ impl<const N: usize> Requests<N> {
         request: Slot,
         shape: Slot,
         heed: Heed,
+        only: Option<&[Slot]>,
         is_allowed: &dyn Fn(Slot) -> bool,
     ) -> Option<Candidate> {
         let (book, capacity) = (&self.book, &mut self.capacity);
@@ -221,7 +214,7 @@ impl<const N: usize> Requests<N> {
             (Preference::Fit(waiting.fit, waiting.spread.as_deref()), own_cursor.unwrap_or(book.cursor));
         let mut choice =
             Choice { judge, capacity, preference, is_allowed, cursor, best: None, mismatched: 0 };
-        choice.search(book.shapes.revived.contains(shape).then_some(&book.freed));
+        choice.search(only.or(book.shapes.revived.contains(shape).then_some(&book.freed)));
         let (best, cursor) = (choice.best?, choice.cursor);
         judge.cut(best.agent, &mut self.cut);
         // Neighbours tend to share a rack, so what fills one moves well away.
@@ -243,93 +236,8 @@ impl<const N: usize> Requests<N> {
     ) -> bool {
         match self.book.queue.requests[request].gang {
             true => self.plan_all(cluster, request, heed).is_some(),
-            false => self.choose(cluster, request, shape, heed, &|_| true).is_some(),
+            false => self.choose(cluster, request, shape, heed, None, &|_| true).is_some(),
         }
-    }
-
-    /// Finds places for all that a request still wants, or for none of it, and changes nothing.
-    pub(super) fn plan_all(
-        &mut self,
-        cluster: &mut Cluster<N>,
-        request: Slot,
-        heed: Heed,
-    ) -> Option<Vec<Step<N>>> {
-        let waiting = &self.book.queue.requests[request];
-        let (wanted, shape) =
-            (waiting.left() as usize, waiting.portions.iter().find(|portion| portion.left > 0)?.shape);
-        if !self.may_fit_in_sum(cluster, request, heed) {
-            return None;
-        }
-        let affinity =
-            self.book.shapes.table.key(shape).label.and_then(|label| self.book.tags.self_affinity(label));
-        let mut tried = HashSet::default();
-        loop {
-            // The first unit decides the domain, so after a failure all agents there are ruled out for it.
-            let steps = self.try_out(cluster, request, |requests, cluster, shape, steps| {
-                let is_allowed = |agent| steps > 0 || !tried.contains(&agent);
-                requests.choose(cluster, request, shape, heed, &is_allowed)
-            });
-            if steps.len() == wanted {
-                return Some(steps);
-            }
-            let (scope, first, sites) = (affinity?, steps.first()?.agent, &self.book.sites.sites);
-            let domain = |agent: Slot| sites[agent as usize].domains.get(scope);
-            match scope {
-                super::tags::NODE => tried.extend([first]),
-                _ => tried.extend((0..sites.len() as Slot).filter(|&agent| domain(agent) == domain(first))),
-            }
-        }
-    }
-
-    /// Rules out at once a request that the cluster's sums or the ledger have no room for.
-    fn may_fit_in_sum(&self, cluster: &Cluster<N>, request: Slot, heed: Heed) -> bool {
-        let (waiting, totals) = (&self.book.queue.requests[request], &cluster.ledger.totals);
-        let is_unreserved = self.book.shapes_of(request).all(|(shape, _)| shape.owner.is_none());
-        let most = match self.book.asker(cluster, request, heed).quota {
-            _ if !is_unreserved => totals.whole.resized(),
-            Some((_, most)) => most,
-            None => totals.free.resized::<N>(),
-        };
-        cluster.ledger.check_room(2 * waiting.left() as usize).is_ok()
-            && most.contains(&self.book.demand(request))
-    }
-
-    /// Takes what `next` finds for each unit in turn, as far as it finds any, and then gives it all back.
-    pub(super) fn try_out(
-        &mut self,
-        cluster: &mut Cluster<N>,
-        request: Slot,
-        mut next: impl FnMut(&mut Self, &mut Cluster<N>, Slot, usize) -> Option<Candidate>,
-    ) -> Vec<Step<N>> {
-        let waiting = &self.book.queue.requests[request];
-        let (portions, spread, loosenings) =
-            (waiting.portions.clone(), waiting.spread.clone(), cluster.roles.loosenings);
-        let units = portions
-            .iter()
-            .enumerate()
-            .flat_map(|(index, portion)| (0..portion.left).map(move |_| (index, portion.shape)));
-        let mut steps = Vec::new();
-        for (portion, shape) in units {
-            let Some(candidate) = next(self, cluster, shape, steps.len()) else { break };
-            let step = Step { portion, agent: candidate.agent, cut: self.cut.clone() };
-            self.book.spread(request, candidate);
-            self.shift(cluster, request, &step, true);
-            steps.push(step);
-        }
-        steps.iter().rev().for_each(|step| self.shift(cluster, request, step, false));
-        (self.book.queue.requests[request].spread, cluster.roles.loosenings) = (spread, loosenings);
-        steps
-    }
-
-    /// Counts a step as taken, or no longer, with no lease and no charge.
-    fn shift(&mut self, cluster: &mut Cluster<N>, request: Slot, step: &Step<N>, arrives: bool) {
-        let Waiting { subscription, ref portions, .. } = self.book.queue.requests[request];
-        let shape = portions[step.portion].shape;
-        for (part, overhead) in step.cut.parts() {
-            cluster.shift(step.agent, subscription, part, arrives);
-            self.book.count(&self.book.carried(request, shape, overhead), subscription, step.agent, arrives);
-        }
-        self.capacity.refresh(step.agent, &cluster.ledger, &mut self.book.sites);
     }
 }
 

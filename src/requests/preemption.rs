@@ -135,7 +135,7 @@ impl<const N: usize> Planner<'_, N> {
 
     fn choose(&mut self, shape: Slot, shunned: &BitSet) -> Option<super::choice::Candidate> {
         self.requests
-            .choose(self.cluster, self.request, shape, Heed::QUOTA, &|agent| !shunned.contains(agent))
+            .choose(self.cluster, self.request, shape, Heed::QUOTA, None, &|agent| !shunned.contains(agent))
     }
 
     fn fits_whole(&mut self) -> bool {

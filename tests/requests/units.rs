@@ -140,3 +140,15 @@ fn the_only_agent_that_fits_is_found_among_many() {
         assert_eq!(scene.sites(), ["n77", "n9"]);
     }
 }
+
+#[test]
+fn a_gang_that_spreading_cannot_place_is_tried_by_best_fit() {
+    let mut split = play(
+        "framework add f r | agent add a cpus:4 | agent add b cpus:3 | request f r cpus:7 split=3 gang=yes",
+    );
+    assert_eq!(split.sites(), ["b", "a", "a"]);
+    let limited = "framework add f r | quota r limit=cpus:5 | agent add a cpus:3 | agent add b cpus:8
+                   agent add c cpus:6 | request f r cpus:1 count=4 gang=yes overhead=cpus:1";
+    assert_eq!(play(limited).sites(), ["b"; 5]);
+    assert_eq!(play(limited).play("adopt f r c cpus:1 overhead=yes").sites(), ["c"; 4]);
+}
