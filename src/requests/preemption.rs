@@ -1,12 +1,12 @@
 //! Which leases would have to end for a request to be placed.
 //!
 //! The plan is found by lifting leases off the real books and trying the request there, so that quota,
-//! constraints and reservations count exactly as in a pass. Everything is put back.
+//! holds, constraints and reservations count exactly as in a pass. Everything is put back.
 
 use std::mem::take;
 
 use super::Requests;
-use super::judge::Asker;
+use super::judge::Judge;
 use super::placer::Heed;
 use crate::cluster::{Cluster, Holding};
 use crate::drf::Share;
@@ -25,7 +25,7 @@ struct Planner<'a, const N: usize> {
     lifted: &'a mut Lifted,
 }
 
-/// Who may be a victim.
+/// Who may be a victim, and what counts as room.
 struct Rules {
     role: Slot,
     priority: i32,
@@ -33,6 +33,8 @@ struct Rules {
     shares: Vec<(Slot, Share)>,
     /// Whether the request stays within its role's guarantee.
     is_owed: bool,
+    /// What binds the request in a pass.
+    heed: Heed,
 }
 
 #[derive(Default)]
@@ -95,6 +97,10 @@ impl<const N: usize> Requests<N> {
             priority: waiting.priority,
             shares: line.map(|node| (node, share(cluster, node, &demand))).collect(),
             is_owed: cluster.roles.is_guaranteed(role, &demand),
+            heed: waiting
+                .tickets(request)
+                .next()
+                .map_or(Heed::QUOTA, |ticket| self.book.heed_for(cluster, ticket)),
         }
     }
 }
@@ -121,9 +127,8 @@ impl<const N: usize> Planner<'_, N> {
                 return steps.len() == wanted;
             };
             self.restore(0);
-            let book = &self.requests.book;
-            let shape = book.queue.requests[request].portions[first.portion].shape;
-            let judge = book.judge(self.cluster, shape, Asker::ANYONE);
+            let shape = self.requests.book.queue.requests[request].portions[first.portion].shape;
+            let judge = self.judge(shape, false);
             let Some(domain) = judge.confinement(first.agent) else { break };
             let agents = 0..self.cluster.ledger.agents.slots();
             agents
@@ -134,17 +139,26 @@ impl<const N: usize> Planner<'_, N> {
     }
 
     fn choose(&mut self, shape: Slot, shunned: &BitSet) -> Option<super::choice::Candidate> {
-        self.requests
-            .choose(self.cluster, self.request, shape, Heed::QUOTA, None, &|agent| !shunned.contains(agent))
+        self.requests.choose(self.cluster, self.request, shape, self.rules.heed, None, &|agent| {
+            !shunned.contains(agent)
+        })
     }
 
     fn fits_whole(&mut self) -> bool {
-        self.requests.plan_all(self.cluster, self.request, Heed::QUOTA).is_some()
+        self.requests.plan_all(self.cluster, self.request, self.rules.heed).is_some()
     }
 
-    fn fits(&self, shape: Slot, agent: Slot, heed: Heed) -> bool {
+    fn fits(&self, shape: Slot, agent: Slot) -> bool {
+        self.judge(shape, true).admits(agent)
+    }
+
+    fn judge(&self, shape: Slot, quota: bool) -> Judge<'_, N> {
         let book = &self.requests.book;
-        book.judge(self.cluster, shape, book.asker(self.cluster, self.request, heed)).admits(agent)
+        book.judge(
+            self.cluster,
+            shape,
+            book.asker(self.cluster, self.request, Heed { quota, ..self.rules.heed }),
+        )
     }
 
     /// Lifts the fewest leases that it can find that let one more unit in somewhere.
@@ -154,7 +168,7 @@ impl<const N: usize> Planner<'_, N> {
         let (mut plans, mut elsewhere) = (Vec::new(), Elsewhere::default());
         for agent in (start..slots).chain(0..start).filter(|&agent| !shunned.contains(agent)) {
             if self.clear(shape, agent, &mut elsewhere) {
-                self.reprieve(mark, |planner| planner.fits(shape, agent, Heed::QUOTA));
+                self.reprieve(mark, |planner| planner.fits(shape, agent));
                 plans.push((agent, self.lifted.leases[mark..].to_vec()));
             }
             self.restore(mark);
@@ -173,8 +187,7 @@ impl<const N: usize> Planner<'_, N> {
 
     /// Lifts victims until a unit fits one agent: those on it, and then any that quota or a constraint counts.
     fn clear(&mut self, shape: Slot, agent: Slot, elsewhere: &mut Elsewhere) -> bool {
-        let (book, record) = (&self.requests.book, &self.cluster.ledger.agents[agent]);
-        let judge = book.judge(self.cluster, shape, Asker::ANYONE);
+        let (judge, record) = (self.judge(shape, false), &self.cluster.ledger.agents[agent]);
         if !record.active || judge.check_identity(record).is_err() || judge.capacity(agent).0 == 0 {
             return false;
         }
@@ -182,10 +195,8 @@ impl<const N: usize> Planner<'_, N> {
         if self.lift_until_it_fits(&here, shape, agent) {
             return true;
         }
-        let book = &self.requests.book;
-        let judge = book.judge(self.cluster, shape, Asker::ANYONE);
         // Looking through the whole cluster is worth it for a few agents only.
-        if !judge.has_room(agent) || elsewhere.tries == SAMPLE {
+        if !self.judge(shape, false).has_room(agent) || elsewhere.tries == SAMPLE {
             return false;
         }
         elsewhere.tries += 1;
@@ -197,7 +208,7 @@ impl<const N: usize> Planner<'_, N> {
 
     fn lift_until_it_fits(&mut self, leases: &[Slot], shape: Slot, agent: Slot) -> bool {
         for &lease in leases {
-            if self.fits(shape, agent, Heed::QUOTA) {
+            if self.fits(shape, agent) {
                 return true;
             }
             if !self.lifted.set.contains(lease) && self.could_help(lease, shape, agent) {
@@ -207,13 +218,13 @@ impl<const N: usize> Planner<'_, N> {
                 }
             }
         }
-        self.fits(shape, agent, Heed::QUOTA)
+        self.fits(shape, agent)
     }
 
     /// Lifting a lease that cannot help would only use up what its role can fairly lose.
     fn could_help(&self, lease: Slot, shape: Slot, agent: Slot) -> bool {
         let (book, holding) = (&self.requests.book, &self.cluster.ledger.holdings[lease]);
-        let judge = book.judge(self.cluster, shape, Asker::ANYONE);
+        let judge = self.judge(shape, false);
         if judge.check_conditions(agent).is_err() && book.leases.label(lease).is_some() {
             return true;
         }

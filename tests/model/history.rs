@@ -47,7 +47,7 @@ impl History {
                     .follow_pass(most, answers, |state| standing::copy_set_aside(allocator, state));
             }
             (question @ ("why" | "preempt"), number) => {
-                // Neither answer takes holds into account.
+                // What is set aside now says too little of a hold once leases have ended.
                 reference.agents.values_mut().for_each(|agent| agent.set_aside = Default::default());
                 match reference.requests.get(&number.parse()?).cloned() {
                     Some(request) if question == "why" => {

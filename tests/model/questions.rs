@@ -36,7 +36,10 @@ impl Reference {
         ensure!(victims.is_empty() || self.fits_whole(request) != Some(false), "the plan is not enough");
         for (number, victim) in &victims {
             self.leases.insert(*number, victim.clone());
-            ensure!(!self.must_fit_whole(request), "the plan could spare lease {number}");
+            ensure!(
+                self.config.has_holds || !self.must_fit_whole(request),
+                "the plan could spare lease {number}"
+            );
             self.leases.remove(number);
             ensure!(self.is_fair(&before, request, victim), "lease {number} may not be a victim");
             let is_own = victim.parties.role == request.role;

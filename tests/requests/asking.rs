@@ -136,3 +136,12 @@ fn a_gang_that_needs_more_racks_than_there_are_never_fits() {
     let mut scene = play("framework add f r | request f r gpus:1 count=2 gang=yes tags=t where=notin,rack,t");
     scene.agents(2, "gpus:1 attrs=rack:x").play("place | why 1 | > never …");
 }
+
+#[test]
+fn a_preemption_plan_heeds_a_hold() {
+    play(
+        "config patience=10 | framework add f r | agent add n cpus:8 | adopt f r n cpus:2
+         adopt f r n cpus:6 priority=9 | request f r cpus:8 priority=9 | tick 10 | place
+         request f r cpus:2 priority=5 | preempt 2 | prioritise 2 10 | preempt 2 | > victim 1",
+    );
+}
