@@ -106,32 +106,21 @@ impl<const N: usize> Requests<N> {
 
         let named = judge.shape.conditions.as_ref().and_then(|conditions| conditions.agent.clone());
         let absent_agent = named.filter(|name| cluster.ledger.agent_named(name).is_none());
-        let mut demand = book.next_demand(request, judge.shape);
-        if let Some(executor) = unavoidable_executor(&judge) {
-            demand.combine(&executor.size.scalars, i64::saturating_add);
-        }
-        let role = cluster.frameworks.subscriptions[waiting.subscription].role;
-        let obstacle =
-            self.is_quota_in_the_way(judge, request).then(|| cluster.obstacle(role, &demand)).flatten();
+        let (obstacle, is_final) = self.obstacle(judge, request, catalogue).unzip();
         let capacity = capacities.into_values().max().unwrap_or(0);
         let is_too_large = capacity < if waiting.gang { waiting.left().into() } else { 1 };
-        let name = |kind: usize| catalogue.label(Kind::Scalar(ScalarKind(kind as u8))).to_owned();
         Explanation {
-            never: obstacle.is_some_and(|obstacle| obstacle.is_final)
+            never: is_final == Some(true)
                 || (is_too_large && absent_agent.is_none() && cluster.ledger.agents.len() > 0),
             left: waiting.left(),
             gang: waiting.gang,
             framework_active: cluster.framework_of(waiting.subscription).active,
             holds: book.holds_for(request),
             absent_agent,
-            obstacle: obstacle.map(|found| Obstacle {
-                role: cluster.roles.tree[found.role].role.clone(),
-                kind: name(found.kind),
-                is_limit: found.is_limit,
-            }),
+            obstacle,
             ruled_out,
             fitting,
-            lacking: (0..N).filter(|&kind| lacks[kind]).map(name).collect(),
+            lacking: (0..N).filter(|&kind| lacks[kind]).map(|kind| kind_name(catalogue, kind)).collect(),
         }
     }
 
@@ -148,6 +137,32 @@ impl<const N: usize> Requests<N> {
             .fold(judge.capacity(agent).0, u32::max)
     }
 
+    /// The quota in the way, and whether it is so however many leases end.
+    fn obstacle(
+        &self,
+        judge: Judge<'_, N>,
+        request: Slot,
+        catalogue: &Catalogue,
+    ) -> Option<(Obstacle, bool)> {
+        self.is_quota_in_the_way(judge, request).then_some(())?;
+        let (cluster, agents) = (judge.cluster, &judge.cluster.ledger.agents);
+        let role = cluster.frameworks.subscriptions[self.book.queue.requests[request].subscription].role;
+        // The executor counts unless one already runs on an agent where the unit `may_go`.
+        let obstacle = |may_go: &dyn Fn(Slot) -> bool| {
+            let mut demand = self.book.next_demand(request, judge.shape);
+            let slots = agents.ids::<AgentId>().map(Id::slot).filter(|&slot| may_go(slot));
+            if let Some(executor) = slots.map(|slot| judge.overhead(slot)).reduce(Option::and).flatten() {
+                demand.combine(&executor.size.scalars, i64::saturating_add);
+            }
+            cluster.obstacle(role, &demand)
+        };
+        let lasting = obstacle(&|slot| judge.check_identity(&agents[slot]).is_ok());
+        // Room may yet come free beside a running executor, so what forbids another is not final.
+        let found = lasting.or_else(|| obstacle(&|slot| judge.admits(slot)))?;
+        let (role, kind) = (cluster.roles.tree[found.role].role.clone(), kind_name(catalogue, found.kind));
+        Some((Obstacle { role, kind, is_limit: found.is_limit }, lasting.is_some() && found.is_final))
+    }
+
     /// Quota is no obstacle to a single unit that a reservation on some agent has room for.
     fn is_quota_in_the_way(&self, judge: Judge<'_, N>, request: Slot) -> bool {
         let bound = Judge { asker: self.book.asker(judge.cluster, request, Heed::QUOTA), ..judge };
@@ -156,12 +171,8 @@ impl<const N: usize> Requests<N> {
     }
 }
 
-/// The executor that a unit must bring, unless one already runs where it could go.
-fn unavoidable_executor<'a, const N: usize>(judge: &'a Judge<'_, N>) -> Option<&'a Unit> {
-    let agents = &judge.cluster.ledger.agents;
-    let slots =
-        agents.ids::<AgentId>().map(Id::slot).filter(|&slot| judge.check_identity(&agents[slot]).is_ok());
-    slots.map(|slot| judge.overhead(slot)).reduce(Option::and)?
+fn kind_name(catalogue: &Catalogue, kind: usize) -> String {
+    catalogue.label(Kind::Scalar(ScalarKind(kind as u8))).to_owned()
 }
 
 impl fmt::Display for Explanation {

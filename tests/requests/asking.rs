@@ -145,3 +145,12 @@ fn a_preemption_plan_heeds_a_hold() {
          request f r cpus:2 priority=5 | preempt 2 | prioritise 2 10 | preempt 2 | > victim 1",
     );
 }
+
+#[test]
+fn the_limit_that_forbids_a_second_executor_is_named() {
+    play(
+        "framework add f r | quota r limit=cpus:3 | agent add a cpus:2 | agent add b cpus:8
+         request f r cpus:1 count=2 overhead=cpus:1 | place | > grant 1 1 a cpus:1 | > grant 2 1 a cpus:1
+         why 1 | > waiting the limit of role r on cpus …",
+    );
+}
