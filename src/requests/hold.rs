@@ -292,7 +292,8 @@ impl Book {
 
     /// Ends a hold that is no longer possible, and moves one that has stalled.
     fn check_hold<const N: usize>(&mut self, cluster: &Cluster<N>, now: u64) {
-        if self.holding.hold.as_ref().is_some_and(|hold| !self.is_possible(cluster, hold)) {
+        let Some(hold) = &self.holding.hold else { return };
+        if !self.is_possible(cluster, hold) {
             self.take_hold();
         }
         self.follow_free_pools(cluster);

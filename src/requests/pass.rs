@@ -185,7 +185,11 @@ impl<const N: usize> Pass<'_, N> {
 
     fn is_placeable(&mut self, ticket: Ticket) -> bool {
         let heed = self.requests.book.heed_for(self.cluster, ticket);
-        self.requests.fits(self.cluster, ticket, heed)
+        let fits = self.requests.fits(self.cluster, ticket, heed);
+        if !fits {
+            self.learn_from_failure(ticket, heed, self.requests.book.queue.requests[ticket.request].gang);
+        }
+        fits
     }
 
     #[inline]
