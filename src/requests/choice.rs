@@ -66,7 +66,12 @@ impl<const N: usize> Choice<'_, N> {
             if let Some(name) = &conditions.agent {
                 return self.compare(named(name));
             }
-            self.compare(conditions.prefer.iter().filter_map(named));
+            match &conditions.prefer[..] {
+                few if few.len() <= SMALL as usize => self.compare(few.iter().filter_map(named)),
+                many => self.scan(|_, start| {
+                    (start..many.len() as Slot).find_map(|at| Some((at, named(&many[at as usize])?)))
+                }),
+            }
             if self.best.is_some() {
                 return;
             }
@@ -104,7 +109,7 @@ impl<const N: usize> Choice<'_, N> {
     fn scan_among(&mut self, agents: &SparseBits, mut most: usize) {
         self.scan(|_, start| {
             most = most.checked_sub(1)?;
-            agents.next(start)
+            agents.next(start).map(|agent| (agent, agent))
         });
     }
 
@@ -121,12 +126,12 @@ impl<const N: usize> Choice<'_, N> {
             }
         }
         let need = Rough::needed_by(&judge.shape.unit);
-        self.scan(|capacity, start| capacity.index.next(start, &need));
+        self.scan(|capacity, start| capacity.index.next(start, &need).map(|agent| (agent, agent)));
     }
 
-    /// Goes round the agents that `next` gives, until enough good ones have been compared.
+    /// Goes round the agents that `next` gives, each after its position, until enough good ones have been compared.
     #[inline]
-    fn scan(&mut self, mut next: impl FnMut(&mut Capacity<N>, Slot) -> Option<Slot>) {
+    fn scan(&mut self, mut next: impl FnMut(&mut Capacity<N>, Slot) -> Option<(Slot, Slot)>) {
         let shape = self.judge.shape;
         let (mut wanted, floor) = match self.preference {
             Preference::None => (1, 0),
@@ -137,8 +142,8 @@ impl<const N: usize> Choice<'_, N> {
         };
         let (start, mut looks) = (self.cursor, 0);
         for (mut at, end) in [(start, Slot::MAX), (0, start)] {
-            while let Some(agent) = next(self.capacity, at).filter(|&agent| agent < end) {
-                at = agent + 1;
+            while let Some((found, agent)) = next(self.capacity, at).filter(|&(found, _)| found < end) {
+                at = found + 1;
                 let Some(units) = self.consider(agent) else { continue };
                 (wanted, looks) = (wanted - usize::from(units <= floor), looks + 1);
                 if wanted == 0 || looks == LOOKS {

@@ -13,6 +13,9 @@ use crate::store::Slot;
 /// Up to this many freed agents, a revived shape is known to fit only those.
 const FEW_FREED: usize = 16;
 
+/// After a grant, revived shapes are tried again until this many have been found to fit still.
+const STILL_FITTING: usize = 32;
+
 /// Which bounds on a request a search heeds.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Heed {
@@ -141,10 +144,13 @@ impl<const N: usize> Requests<N> {
 
     /// Blocks the revived shapes that no longer fit, so that a pass ends as soon as the freed agents are full.
     pub(super) fn block_outgrown(&mut self, cluster: &Cluster<N>) {
-        let mut start = 0;
-        while let Some(shape) = self.book.shapes.revived.next(start, None) {
+        let (mut start, mut fitting) = (0, 0);
+        while let Some(shape) = self.book.shapes.revived.next(start, None).filter(|_| fitting < STILL_FITTING)
+        {
             start = shape + 1;
-            if !self.fits_one_of(cluster, shape, &self.book.freed) {
+            if self.fits_one_of(cluster, shape, &self.book.freed) {
+                fitting += 1;
+            } else {
                 self.book.shapes.block(shape, &mut self.book.tags);
             }
         }

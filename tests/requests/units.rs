@@ -152,3 +152,17 @@ fn a_gang_that_spreading_cannot_place_is_tried_by_best_fit() {
     assert_eq!(play(limited).sites(), ["b"; 5]);
     assert_eq!(play(limited).play("adopt f r c cpus:1 overhead=yes").sites(), ["c"; 4]);
 }
+
+#[test]
+fn a_long_list_of_preferred_agents_is_used_up_first() {
+    let mut scene = play("framework add f r");
+    let mut preferred = Vec::from_iter((31..=100).map(|index| format!("n{index}")));
+    scene
+        .agents(100, "cpus:1")
+        .play(&format!("request f r cpus:1 count=71 prefer=absent,{}", preferred.join(",")));
+    let mut sites = scene.sites();
+    assert!(!preferred.contains(&sites.remove(70)));
+    sites.sort();
+    preferred.sort();
+    assert_eq!(sites, preferred);
+}
