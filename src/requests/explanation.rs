@@ -106,7 +106,7 @@ impl<const N: usize> Requests<N> {
 
         let named = judge.shape.conditions.as_ref().and_then(|conditions| conditions.agent.clone());
         let absent_agent = named.filter(|name| cluster.ledger.agent_named(name).is_none());
-        let (obstacle, is_final) = self.obstacle(judge, request, catalogue).unzip();
+        let (obstacle, is_final) = self.obstacle(heedful, request, catalogue).unzip();
         let capacity = capacities.into_values().max().unwrap_or(0);
         let is_too_large = capacity < if waiting.gang { waiting.left().into() } else { 1 };
         Explanation {
@@ -163,9 +163,10 @@ impl<const N: usize> Requests<N> {
         Some((Obstacle { role, kind, is_limit: found.is_limit }, lasting.is_some() && found.is_final))
     }
 
-    /// Quota is no obstacle to a single unit that a reservation on some agent has room for.
+    /// Quota is no obstacle to a single unit that a reservation on some agent has room for, unless that is held.
     fn is_quota_in_the_way(&self, judge: Judge<'_, N>, request: Slot) -> bool {
-        let bound = Judge { asker: self.book.asker(judge.cluster, request, Heed::QUOTA), ..judge };
+        let quota = self.book.asker(judge.cluster, request, Heed::QUOTA).quota;
+        let bound = Judge { asker: Asker { quota, ..judge.asker }, ..judge };
         let mut agents = judge.cluster.ledger.agents.ids::<AgentId>();
         self.book.queue.requests[request].gang || !agents.any(|agent| bound.admits(agent.slot()))
     }

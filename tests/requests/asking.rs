@@ -154,3 +154,12 @@ fn the_limit_that_forbids_a_second_executor_is_named() {
          why 1 | > waiting the limit of role r on cpus …",
     );
 }
+
+#[test]
+fn a_limit_is_named_when_the_reservation_that_would_avoid_it_is_held() {
+    play(
+        "config patience=10 | framework add f r | agent add a cpus(r):4 | agent add b cpus:1 | quota r limit=cpus:4
+         adopt f r a cpus(r):1 | request f r cpus:4 | tick 10 | place
+         request f r cpus:1 | place | why 2 | > waiting the limit of role r on cpus …",
+    );
+}

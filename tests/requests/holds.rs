@@ -153,11 +153,14 @@ fn a_new_tag_serves_a_unit_that_a_hold_kept_out() {
 
 #[test]
 fn a_hold_yields_to_a_guarantee_behind_a_request_that_is_not_owed() {
-    let asking = "quota s guarantee=cpus:1 limit=cpus:1;mem:1 | request f s";
-    holding().play(&format!("{asking} mem:5 | request f s cpus:1 | place | > grant 3 3 n cpus:1"));
-    holding().play(&format!(
-        "{asking} mem:1 | request f s cpus:1 | place | > grant 3 2 n mem:1 | > grant 4 3 n cpus:1"
-    ));
+    for (first, served) in [("mem:5", &[3][..]), ("mem:1", &[2, 3])] {
+        let mut scene = holding();
+        scene.play(&format!(
+            "agent add m cpus:1 | quota s guarantee=cpus:1 limit=cpus:1;mem:1
+             request f s {first} | request f s cpus:1 agent=n"
+        ));
+        assert_eq!(scene.served(), served);
+    }
 }
 
 #[test]
