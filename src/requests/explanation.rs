@@ -5,7 +5,7 @@ use std::fmt;
 use foldhash::HashMap;
 
 use super::Requests;
-use super::judge::{Asker, Judge, Miss};
+use super::judge::{Asker, Cut, Judge, Miss};
 use super::placer::Heed;
 use crate::cluster::Cluster;
 use crate::resources::{Kind, ScalarKind, Unit, unreserved};
@@ -158,7 +158,15 @@ impl<const N: usize> Requests<N> {
         };
         let lasting = obstacle(&|slot| judge.check_identity(&agents[slot]).is_ok());
         // Room may yet come free beside a running executor, so what forbids another is not final.
-        let found = lasting.or_else(|| obstacle(&|slot| judge.admits(slot)))?;
+        let found = lasting.or_else(|| obstacle(&|slot| judge.admits(slot))).or_else(|| {
+            // A unit that draws on a reservation asks quota only for the rest.
+            let mut cut = Cut::default();
+            agents
+                .ids::<AgentId>()
+                .find(|agent| judge.admits(agent.slot()) && judge.cut(agent.slot(), &mut cut))?;
+            cut.unit.scalars.add(&cut.overhead.scalars);
+            cluster.obstacle(role, &cut.unit.scalars.resized())
+        })?;
         let (role, kind) = (cluster.roles.tree[found.role].role.clone(), kind_name(catalogue, found.kind));
         Some((Obstacle { role, kind, is_limit: found.is_limit }, lasting.is_some() && found.is_final))
     }

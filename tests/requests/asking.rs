@@ -163,3 +163,11 @@ fn a_limit_is_named_when_the_reservation_that_would_avoid_it_is_held() {
          request f r cpus:1 | place | why 2 | > waiting the limit of role r on cpus …",
     );
 }
+
+#[test]
+fn a_guarantee_is_named_when_it_keeps_what_a_reservation_lacks() {
+    play(
+        "framework add f b/d | agent add n cpus:2;cpus(b):2 | quota a guarantee=cpus:4
+         request f b/d cpus:4 | place | why 1 | > waiting the guarantee of role a keeps the cpus …",
+    );
+}
