@@ -31,10 +31,21 @@ impl History {
             same!(answers, self.unasked.answers(), "{line}, had no question been asked");
         }
         answers.iter_mut().filter(|answer| answer.starts_with("error ")).for_each(|error| error.truncate(5));
+        if self.reference.config.has_holds && (line.starts_with("place") || line.starts_with("preempt ")) {
+            self.reference.holder = self.holder();
+        }
         self.judge(line, &answers)?;
         standing::copy_set_aside(self.replay.allocator(), &mut self.reference);
         self.note_coverage(!answers.is_empty(), kinds);
         standing::check(self.replay.allocator(), &self.reference)
+    }
+
+    /// The request that the allocator says resources are being held for.
+    fn holder(&mut self) -> Option<u64> {
+        self.reference.requests.keys().copied().find(|number| {
+            self.replay.run(&format!("why {number}")).unwrap();
+            self.replay.answers()[0].contains("held for it")
+        })
     }
 
     /// Compares answers with the reference's own, or where the rules leave a choice, has it check them.

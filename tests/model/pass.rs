@@ -54,9 +54,9 @@ impl Reference {
     fn may_hinder_a_hold(&self, number: u64, request: &Request) -> bool {
         let is_labelled =
             |request: &Request| !request.terms.tags.is_empty() || !request.terms.rules.is_empty();
-        self.config.has_holds
-            && is_labelled(request)
-            && self.requests.iter().any(|(&other, holder)| other != number && is_labelled(holder))
+        let holder =
+            self.holder.filter(|&holder| holder != number).and_then(|holder| self.requests.get(&holder));
+        is_labelled(request) && holder.is_some_and(is_labelled)
     }
 
     fn servable(&self) -> Vec<(u64, Request)> {

@@ -37,7 +37,7 @@ impl Reference {
         for (number, victim) in &victims {
             self.leases.insert(*number, victim.clone());
             ensure!(
-                self.config.has_holds || !self.must_fit_whole(request),
+                self.holder.is_some() || !self.must_fit_whole(request),
                 "the plan could spare lease {number}"
             );
             self.leases.remove(number);

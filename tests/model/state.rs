@@ -119,6 +119,8 @@ pub struct Reference {
     pub offers: BTreeMap<u64, Holding>,
     pub leases: BTreeMap<u64, Holding>,
     pub requests: BTreeMap<u64, Request>,
+    /// The request that resources are held for, as the allocator said at the last pass or preemption plan.
+    pub holder: Option<u64>,
     pub filters: Vec<Filter>,
     /// In millionths.
     pub weights: BTreeMap<Name, i128>,
