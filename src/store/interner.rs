@@ -1,28 +1,31 @@
 //! Values that are shared by everything with an equal key.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::ops::{Index, IndexMut};
-use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::hash_table::{HashTable, OccupiedEntry};
 
 use super::{Slot, Table};
 
+#[repr(C)] // A lookup reads from the start.
 struct Shared<K, V> {
-    key: Arc<K>,
+    hash: u64,
     uses: usize,
+    key: K,
     value: V,
 }
 
 /// One slot for each distinct key, for as long as anything uses it.
 pub(crate) struct Interner<K, V = ()> {
     table: Table<Shared<K, V>>,
-    slots: HashMap<Arc<K>, Slot>,
+    slots: HashTable<Slot>,
+    hasher: RandomState,
 }
 
 impl<K, V> Default for Interner<K, V> {
     fn default() -> Self {
-        Self { table: Table::default(), slots: HashMap::default() }
+        Self { table: Table::default(), slots: HashTable::new(), hasher: RandomState::default() }
     }
 }
 
@@ -30,13 +33,13 @@ impl<K: Hash + Eq, V> Interner<K, V> {
     /// Takes one use of a key's slot, with a `fresh` value if the key is new.
     #[inline(always)]
     pub fn acquire(&mut self, key: K, fresh: impl FnOnce(&K) -> V) -> Slot {
-        if let Some(&slot) = self.slots.get(&key) {
+        let hash = self.hasher.hash_one(&key);
+        if let Some(&slot) = self.slots.find(hash, |&slot| self.table[slot].key == key) {
             self.retain(slot);
             return slot;
         }
-        let (value, key) = (fresh(&key), Arc::new(key));
-        let slot = self.table.insert(Shared { key: key.clone(), uses: 1, value });
-        self.slots.insert(key, slot);
+        let slot = self.table.insert(Shared { hash, uses: 1, value: fresh(&key), key });
+        self.slots.insert_unique(hash, slot, |&slot| self.table[slot].hash);
         slot
     }
 
@@ -51,7 +54,10 @@ impl<K: Hash + Eq, V> Interner<K, V> {
         self.table[slot].uses -= 1;
         let ends = self.table[slot].uses == 0;
         if ends {
-            self.slots.remove(&self.table[slot].key);
+            _ = self
+                .slots
+                .find_entry(self.table[slot].hash, |&other| other == slot)
+                .map(OccupiedEntry::remove);
             self.table.vacate(slot);
         }
         ends
