@@ -135,7 +135,7 @@ impl<const N: usize> Requests<N> {
             }
             let shape = Shape {
                 unit: Unit { size: size.clone(), ports: ports.map(|kind| (kind, request.ports)) },
-                owner: book.sites.owner_for(cluster.role_of(subscription)),
+                owner: book.sites.owner_for(cluster, subscription),
                 label: book.label(
                     cluster,
                     subscription,
@@ -258,8 +258,7 @@ impl Book {
                 let label = terms.and_then(|terms| {
                     self.label(cluster, subscription, &terms.tags, terms.constraint.as_ref())
                 });
-                let shape =
-                    Shape { owner: self.sites.owner_for(cluster.role_of(subscription)), label, ..old };
+                let shape = Shape { owner: self.sites.owner_for(cluster, subscription), label, ..old };
                 let shape = self.shapes.acquire(shape, !gang || index + 1 == sizes, &mut self.tags);
                 self.shapes.release(std::mem::replace(&mut portion.shape, shape), &mut self.tags);
             }

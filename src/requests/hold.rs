@@ -8,8 +8,9 @@ use std::cmp::Ordering;
 use foldhash::{HashMap, HashSet};
 
 use super::judge::Asker;
+use super::line::Line;
 use super::order::compare_leaves;
-use super::queue::{Line, Ticket, Waiting};
+use super::queue::{Ticket, Waiting};
 use super::shapes::Shapes;
 use super::sites::Sites;
 use super::tags::{NODE, Tags};
@@ -131,6 +132,7 @@ impl Book {
         let waiting = &mut self.queue.requests[request];
         if std::mem::replace(&mut waiting.patient, patient) != patient {
             let line = &mut self.queue.lines[waiting.subscription as usize];
+            line.index();
             line.patients = if patient { line.patients + 1 } else { line.patients - 1 };
             self.holding.patients =
                 if patient { self.holding.patients + 1 } else { self.holding.patients - 1 };
@@ -366,7 +368,10 @@ impl<const N: usize> Requests<N> {
             .filter(|&only_owed| in_play.is_some() && (!only_owed || cluster.roles.keeps_anything()));
         rounds.find_map(|only_owed| {
             let Shapes { blocked, hopeless, .. } = &book.shapes;
-            let may_starve = |line: &Line| line.patients > 0 && line.shapes.meets(blocked, Some(hopeless));
+            let are_all_blocked = !book.shapes.any_live() && hopeless.is_empty();
+            let may_starve = |line: &Line| {
+                line.patients > 0 && (are_all_blocked || line.shapes.meets(blocked, Some(hopeless)))
+            };
             round.line_up(cluster, &mut book.queue, in_play?, only_owed, may_starve);
             loop {
                 let (role, leaf) = round.order.first()?;

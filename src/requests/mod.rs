@@ -9,6 +9,7 @@ mod hold;
 mod index;
 mod judge;
 mod leases;
+mod line;
 mod order;
 mod packing;
 mod pass;
@@ -156,7 +157,7 @@ impl<const N: usize> Requests<N> {
         let queue = &self.book.queue;
         let lines =
             subscriptions.into_iter().filter_map(|subscription| queue.lines.get(subscription as usize));
-        let mut requests = Vec::from_iter(lines.flat_map(queue::Line::requests));
+        let mut requests = Vec::from_iter(lines.flat_map(line::Line::requests));
         requests.sort_unstable_by_key(|&request| queue.requests[request].arrival);
         requests.dedup();
         requests.into_iter().map(|request| queue.requests.id(request)).collect()
@@ -171,7 +172,7 @@ impl<const N: usize> Requests<N> {
     /// Whether a pass would certainly decide nothing, as long as the time stands still.
     pub fn is_idle(&self, cluster: &Cluster<N>) -> bool {
         let Book { queue, sites, news, retry_all, loosenings, .. } = &self.book;
-        let is_quiet = !news && !retry_all && sites.freed.iter().next().is_none();
+        let is_quiet = !news && !retry_all && sites.freed.is_empty();
         queue.requests.len() == 0 || (is_quiet && *loosenings == cluster.roles.loosenings)
     }
 

@@ -4,7 +4,10 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::iter;
 
-use super::queue::{Line, Queue};
+use smallvec::SmallVec;
+
+use super::line::Line;
+use super::queue::Queue;
 use crate::cluster::Cluster;
 use crate::drf::{DemandOrder, Forest, Share};
 use crate::store::Slot;
@@ -27,7 +30,7 @@ pub(super) struct Rivals {
     /// The last round that the role took part in.
     round: u64,
     /// Those that have yet to be put in order, which waits until the role's turn comes.
-    pub unordered: Vec<Slot>,
+    pub unordered: SmallVec<[Slot; 4]>,
     /// Each has at least the priority of its next placeable request.
     pub ordered: BinaryHeap<Contender>,
 }
@@ -50,6 +53,7 @@ impl<const N: usize> Round<N> {
         let (lines, roles) = (&mut queue.lines[..], &mut self.rivals[..]);
         queue.asking.for_each(|subscription| {
             let line = &mut lines[subscription as usize];
+            line.catch_up();
             if !wanted(line) {
                 return;
             }

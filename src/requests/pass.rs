@@ -102,8 +102,9 @@ impl<const N: usize> Pass<'_, N> {
         let (Requests { book, round, .. }, cluster) = (&mut *self.requests, &*self.cluster);
         let (in_play, shapes) = (book.shapes.kinds_in_play::<N>(), &mut book.shapes);
         shapes.deferred.clear();
+        let are_all_live = shapes.blocked.is_empty();
         round.line_up(cluster, &mut book.queue, in_play, self.for_guarantees, |line| {
-            line.shapes.meets(&shapes.live, None)
+            are_all_live || line.shapes.meets(&shapes.live, None)
         });
         if !(round.order.is_nested() && (round.has_barred || cluster.roles.has_quotas())) {
             return (in_play, None);

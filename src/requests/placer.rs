@@ -4,7 +4,7 @@ use super::choice::{Candidate, Choice, Preference};
 use super::index::Rough;
 use super::judge::{Asker, Judge};
 use super::leases::Carried;
-use super::queue::{Ticket, Waiting};
+use super::queue::{Spread, Ticket, Waiting};
 use super::shapes::{Facts, Shape};
 use super::{Book, Fit, Requests};
 use crate::cluster::Cluster;
@@ -14,7 +14,7 @@ use crate::store::Slot;
 const FEW_FREED: usize = 16;
 
 /// After a grant, revived shapes are tried again until this many have been found to fit still.
-const STILL_FITTING: usize = 32;
+const STILL_FITTING: usize = 256;
 
 /// Which bounds on a request a search heeds.
 #[derive(Clone, Copy, PartialEq)]
@@ -80,8 +80,9 @@ impl Book {
     #[inline]
     pub(super) fn spread(&mut self, request: Slot, Candidate { agent, units, .. }: Candidate) {
         let waiting = &mut self.queue.requests[request];
-        if waiting.fit == Fit::Spread && waiting.left() > 1 {
-            let spread = waiting.spread.get_or_insert_default();
+        let left = waiting.left();
+        if waiting.fit == Fit::Spread && left > 1 {
+            let spread = waiting.spread.get_or_insert_with(|| Box::new(Spread::with_room(left)));
             spread.floor = units;
             spread.units.insert(agent, units + 1);
         }

@@ -134,18 +134,22 @@ impl Shapes {
     }
 
     /// A shape that has failed awaits what could open another agent to it, even if it stays live.
-    #[inline]
+    #[inline(always)]
     pub fn set_awaiting(&mut self, slot: Slot, awaits: bool, tags: &mut Tags) {
         let facts = &mut self.table[slot];
         if !facts.is_plain && std::mem::replace(&mut facts.awaits, awaits) != awaits {
-            let Shape { label, conditions, .. } = self.table.key(slot);
-            label.iter().for_each(|&label| tags.await_changes(label, awaits));
-            if let Some((subscription, _)) =
-                conditions.as_ref().and_then(|conditions| conditions.overhead.as_ref())
-            {
-                let count = self.awaiting_executors.entry(*subscription).or_default();
-                *count = if awaits { *count + 1 } else { *count - 1 };
-            }
+            self.count_awaiting(slot, awaits, tags);
+        }
+    }
+
+    fn count_awaiting(&mut self, slot: Slot, awaits: bool, tags: &mut Tags) {
+        let Shape { label, conditions, .. } = self.table.key(slot);
+        label.iter().for_each(|&label| tags.await_changes(label, awaits));
+        if let Some((subscription, _)) =
+            conditions.as_ref().and_then(|conditions| conditions.overhead.as_ref())
+        {
+            let count = self.awaiting_executors.entry(*subscription).or_default();
+            *count = if awaits { *count + 1 } else { *count - 1 };
         }
     }
 

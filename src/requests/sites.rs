@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::index::{Index, Rough};
 use super::packing::Packer;
 use super::tags::{Domains, Tags};
-use crate::cluster::Ledger;
+use crate::cluster::{Cluster, Ledger};
 use crate::resources::{RangeKind, count};
 use crate::store::{BitSet, Interner, Slot, SparseBits};
 use crate::{Attributes, Role};
@@ -65,13 +65,14 @@ impl Sites {
         site.owners = owners;
     }
 
-    /// The nearest role on `role`'s line that has a reservation.
+    /// The nearest role on a subscription's line that has a reservation.
     #[inline]
-    pub fn owner_for(&self, role: &Role) -> Option<Role> {
+    pub fn owner_for<const N: usize>(&self, cluster: &Cluster<N>, subscription: Slot) -> Option<Role> {
         if self.owners.is_empty() {
             return None;
         }
-        std::iter::successors(Some(role.clone()), Role::parent).find(|role| self.owners.contains_key(role))
+        std::iter::successors(Some(cluster.role_of(subscription).clone()), Role::parent)
+            .find(|role| self.owners.contains_key(role))
     }
 
     pub fn mark_all_stale(&mut self) {

@@ -55,6 +55,10 @@ impl BitSet {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
     /// The members, lowest first.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         self.masked(|_| !0)
@@ -190,6 +194,14 @@ impl SparseBits {
             let wanted = if found == index { bit.wrapping_neg() } else { !0 };
             ones(bits & wanted).next().map(|bit| (found * 64 + bit) as u32)
         })
+    }
+
+    /// The members that are in `set`, lowest first.
+    #[inline]
+    pub fn within(&self, set: &BitSet) -> impl Iterator<Item = u32> {
+        self.words
+            .iter()
+            .flat_map(|&(index, bits)| ones(bits & set.word(index)).map(move |bit| (index * 64 + bit) as u32))
     }
 
     /// Whether any member is in `set`, and not in `except`.
