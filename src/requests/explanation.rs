@@ -5,7 +5,7 @@ use std::fmt;
 use foldhash::HashMap;
 
 use super::Requests;
-use super::judge::{Asker, Judge, Miss};
+use super::judge::{Asker, Cut, Judge, Miss};
 use super::placer::Heed;
 use crate::cluster::Cluster;
 use crate::resources::{Kind, ScalarKind, Unit, unreserved};
@@ -40,7 +40,7 @@ pub struct RuledOut {
     pub constraint: usize,
     /// It has too little free.
     pub full: usize,
-    /// What it has free is held for another request.
+    /// What it has free is held for another request, or the unit's tags would be in that request's way.
     pub held: usize,
 }
 
@@ -74,19 +74,18 @@ impl<const N: usize> Requests<N> {
     pub fn explain(&mut self, cluster: &Cluster<N>, request: Slot, catalogue: &Catalogue) -> Explanation {
         self.book.reshape_if_due(cluster);
         let (book, waiting) = (&self.book, &self.book.queue.requests[request]);
-        let shape = waiting.tickets(request).next().map_or(0, |ticket| ticket.shape);
+        let ticket = waiting.tickets(request).next();
+        let shape = ticket.map_or(0, |ticket| ticket.shape);
         let judge = book.judge(cluster, shape, Asker::ANYONE);
-        let heed = Heed { quota: false, hold: book.must_heed_hold(cluster, request, false) };
+        let heed =
+            Heed { quota: false, hold: ticket.is_some_and(|ticket| book.must_heed_hold(cluster, ticket)) };
         let heedful = book.judge(cluster, shape, book.asker(cluster, request, heed));
 
         let (mut ruled_out, mut fitting, mut lacks) = (RuledOut::default(), 0, [false; N]);
         let (mut capacities, mut taken) = (HashMap::<_, u64>::default(), HashMap::default());
         for slot in cluster.ledger.agents.ids::<AgentId>().map(Id::slot) {
             let (agent, units) = (&cluster.ledger.agents[slot], self.most_units(judge, request, slot));
-            let could_pass =
-                judge.shape.label.is_none_or(|label| book.tags.could_admit(label, &agent.attributes));
-            let identity =
-                judge.check_identity(agent).and(if could_pass { Ok(()) } else { Err(Miss::Attributes) });
+            let identity = judge.check_suitability(agent);
             *capacities.entry(judge.confinement(slot)).or_default() +=
                 if identity.is_ok() { u64::from(judge.ration(slot, units, &mut taken)) } else { 0 };
             *match (identity, judge.check_conditions(slot)) {
@@ -100,39 +99,28 @@ impl<const N: usize> Requests<N> {
                     lacks.iter_mut().zip(amounts).for_each(|(lacks, (free, wanted))| *lacks |= free < wanted);
                     &mut ruled_out.full
                 }
-                _ if !heedful.has_room(slot) => &mut ruled_out.held,
+                _ if !heedful.admits(slot) => &mut ruled_out.held,
                 _ => &mut fitting,
             } += 1;
         }
 
         let named = judge.shape.conditions.as_ref().and_then(|conditions| conditions.agent.clone());
         let absent_agent = named.filter(|name| cluster.ledger.agent_named(name).is_none());
-        let mut demand = book.next_demand(request, judge.shape);
-        if let Some(executor) = unavoidable_executor(&judge) {
-            demand.combine(&executor.size.scalars, i64::saturating_add);
-        }
-        let role = cluster.frameworks.subscriptions[waiting.subscription].role;
-        let obstacle =
-            self.is_quota_in_the_way(judge, request).then(|| cluster.obstacle(role, &demand)).flatten();
+        let (obstacle, is_final) = self.obstacle(heedful, request, catalogue).unzip();
         let capacity = capacities.into_values().max().unwrap_or(0);
         let is_too_large = capacity < if waiting.gang { waiting.left().into() } else { 1 };
-        let name = |kind: usize| catalogue.label(Kind::Scalar(ScalarKind(kind as u8))).to_owned();
         Explanation {
-            never: obstacle.is_some_and(|obstacle| obstacle.is_final)
+            never: is_final == Some(true)
                 || (is_too_large && absent_agent.is_none() && cluster.ledger.agents.len() > 0),
             left: waiting.left(),
             gang: waiting.gang,
             framework_active: cluster.framework_of(waiting.subscription).active,
             holds: book.holds_for(request),
             absent_agent,
-            obstacle: obstacle.map(|found| Obstacle {
-                role: cluster.roles.tree[found.role].role.clone(),
-                kind: name(found.kind),
-                is_limit: found.is_limit,
-            }),
+            obstacle,
             ruled_out,
             fitting,
-            lacking: (0..N).filter(|&kind| lacks[kind]).map(name).collect(),
+            lacking: (0..N).filter(|&kind| lacks[kind]).map(|kind| kind_name(catalogue, kind)).collect(),
         }
     }
 
@@ -149,20 +137,51 @@ impl<const N: usize> Requests<N> {
             .fold(judge.capacity(agent).0, u32::max)
     }
 
-    /// Quota is no obstacle to a single unit that a reservation on some agent has room for.
+    /// The quota in the way, and whether it is so however many leases end.
+    fn obstacle(
+        &self,
+        judge: Judge<'_, N>,
+        request: Slot,
+        catalogue: &Catalogue,
+    ) -> Option<(Obstacle, bool)> {
+        self.is_quota_in_the_way(judge, request).then_some(())?;
+        let (cluster, agents) = (judge.cluster, &judge.cluster.ledger.agents);
+        let role = cluster.frameworks.subscriptions[self.book.queue.requests[request].subscription].role;
+        // The executor counts unless one already runs on an agent where the unit `may_go`.
+        let obstacle = |may_go: &dyn Fn(Slot) -> bool| {
+            let mut demand = self.book.next_demand(request, judge.shape);
+            let slots = agents.ids::<AgentId>().map(Id::slot).filter(|&slot| may_go(slot));
+            if let Some(executor) = slots.map(|slot| judge.overhead(slot)).reduce(Option::and).flatten() {
+                demand.combine(&executor.size.scalars, i64::saturating_add);
+            }
+            cluster.obstacle(role, &demand)
+        };
+        let lasting = obstacle(&|slot| judge.check_identity(&agents[slot]).is_ok());
+        // Room may yet come free beside a running executor, so what forbids another is not final.
+        let found = lasting.or_else(|| obstacle(&|slot| judge.admits(slot))).or_else(|| {
+            // A unit that draws on a reservation asks quota only for the rest.
+            let mut cut = Cut::default();
+            agents
+                .ids::<AgentId>()
+                .find(|agent| judge.admits(agent.slot()) && judge.cut(agent.slot(), &mut cut))?;
+            cut.unit.scalars.add(&cut.overhead.scalars);
+            cluster.obstacle(role, &cut.unit.scalars.resized())
+        })?;
+        let (role, kind) = (cluster.roles.tree[found.role].role.clone(), kind_name(catalogue, found.kind));
+        Some((Obstacle { role, kind, is_limit: found.is_limit }, lasting.is_some() && found.is_final))
+    }
+
+    /// Quota is no obstacle to a single unit that a reservation on some agent has room for, unless that is held.
     fn is_quota_in_the_way(&self, judge: Judge<'_, N>, request: Slot) -> bool {
-        let bound = Judge { asker: self.book.asker(judge.cluster, request, Heed::QUOTA), ..judge };
+        let quota = self.book.asker(judge.cluster, request, Heed::QUOTA).quota;
+        let bound = Judge { asker: Asker { quota, ..judge.asker }, ..judge };
         let mut agents = judge.cluster.ledger.agents.ids::<AgentId>();
         self.book.queue.requests[request].gang || !agents.any(|agent| bound.admits(agent.slot()))
     }
 }
 
-/// The executor that a unit must bring, unless one already runs where it could go.
-fn unavoidable_executor<'a, const N: usize>(judge: &'a Judge<'_, N>) -> Option<&'a Unit> {
-    let agents = &judge.cluster.ledger.agents;
-    let slots =
-        agents.ids::<AgentId>().map(Id::slot).filter(|&slot| judge.check_identity(&agents[slot]).is_ok());
-    slots.map(|slot| judge.overhead(slot)).reduce(Option::and)?
+fn kind_name(catalogue: &Catalogue, kind: usize) -> String {
+    catalogue.label(Kind::Scalar(ScalarKind(kind as u8))).to_owned()
 }
 
 impl fmt::Display for Explanation {

@@ -75,7 +75,7 @@ impl<const N: usize> Judge<'_, N> {
 
     /// Whether quota could rule out some agents and not others.
     pub fn may_be_over_quota(&self) -> bool {
-        self.asker.quota.is_some() && (self.shape.owner.is_some() || self.executor().is_some())
+        self.asker.quota.is_some() && (self.shape.owner.is_some() || self.shape.executor().is_some())
     }
 
     /// Everything but room.
@@ -87,12 +87,32 @@ impl<const N: usize> Judge<'_, N> {
         }
         self.check_identity(agent)?;
         let domains = || &self.sites.sites[slot as usize].domains;
-        let passes =
-            self.shape.label.is_none_or(|label| self.tags.admits(label, domains(), &agent.attributes));
+        let passes = self.shape.label.is_none_or(|label| {
+            self.tags.admits(label, domains(), &agent.attributes)
+                && !self.asker.hold.is_some_and(|hold| hold.keeps_off(label, slot, self.sites, self.tags))
+        });
         if passes { Ok(()) } else { Err(Miss::Constraint) }
     }
 
-    /// The conditions that no lease's coming or going can change.
+    /// Whether the conditions would be met once the leases whose tags are in the way had left.
+    pub fn admits_once_drained(&self, slot: Slot) -> bool {
+        let (agent, domains) = (&self.cluster.ledger.agents[slot], &self.sites.sites[slot as usize].domains);
+        agent.active
+            && self.check_identity(agent).is_ok()
+            && self
+                .shape
+                .label
+                .is_none_or(|label| self.tags.admits_once_drained(label, domains, &agent.attributes))
+    }
+
+    /// The conditions that no lease's coming or going can change, the constraint's attribute tests included.
+    pub fn check_suitability(&self, agent: &Agent<N>) -> Result<(), Miss> {
+        self.check_identity(agent)?;
+        let could_pass = self.shape.label.is_none_or(|label| self.tags.could_admit(label, &agent.attributes));
+        if could_pass { Ok(()) } else { Err(Miss::Attributes) }
+    }
+
+    /// The conditions on the agent's name, and the attributes to match.
     #[inline]
     pub fn check_identity(&self, agent: &Agent<N>) -> Result<(), Miss> {
         let Some(conditions) = &self.shape.conditions else { return Ok(()) };
@@ -117,20 +137,26 @@ impl<const N: usize> Judge<'_, N> {
     /// Works out what the unit would take, and returns whether there is room.
     #[inline]
     pub fn cut(&self, agent: Slot, Cut { unit, overhead, rest }: &mut Cut<N>) -> bool {
-        self.open_part(&self.free(agent), rest);
-        match self.asker.quota {
-            Some((role, _)) if rest.has_reservations() => _ = self.cluster.cut_to_quota(role, true, rest),
-            Some((_, most)) => rest.scalars.cut_to(&most),
-            None => {}
-        }
+        self.available(agent, rest);
         overhead.clear();
         self.overhead(agent).is_none_or(|executor| executor.carve(rest, overhead))
             && self.shape.unit.carve(rest, unit)
     }
 
+    /// Works out what the asker may take of what an agent has free.
+    #[inline(always)]
+    pub fn available(&self, agent: Slot, part: &mut Stored<N>) {
+        self.open_part(&self.free(agent), part);
+        match self.asker.quota {
+            Some((role, _)) if part.has_reservations() => _ = self.cluster.cut_to_quota(role, true, part),
+            Some((_, most)) => part.scalars.cut_to(&most),
+            None => {}
+        }
+    }
+
     /// How many units the agent would hold if it were empty, and what of it is open to them.
     pub fn capacity(&self, agent: Slot) -> (u32, Stored<N>) {
-        self.capacity_beside(agent, self.executor())
+        self.capacity_beside(agent, self.shape.executor())
     }
 
     /// The same, if it were empty but for `executor`.
@@ -182,10 +208,6 @@ impl<const N: usize> Judge<'_, N> {
     pub fn overhead(&self, agent: Slot) -> Option<&Unit> {
         let (subscription, executor) = self.shape.conditions.as_ref()?.overhead.as_ref()?;
         (!self.sites.executors.contains_key(&(*subscription, agent))).then_some(executor)
-    }
-
-    fn executor(&self) -> Option<&Unit> {
-        self.shape.conditions.as_ref()?.overhead.as_ref().map(|(_, executor)| executor)
     }
 
     #[inline]

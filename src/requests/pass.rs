@@ -1,9 +1,11 @@
 //! A placement pass: rounds in which the first role is served one unit or one gang at a time.
 
+use super::demand::Witnesses;
 use super::order::Contender;
-use super::placer::{Heed, Step};
+use super::placer::Heed;
 use super::queue::{Ticket, Waiting};
 use super::tags::Reach;
+use super::trial::Step;
 use super::{Book, Grant, Placement, Reason, Rejection, Requests};
 use crate::cluster::Cluster;
 use crate::drf::Timing;
@@ -75,12 +77,13 @@ impl<const N: usize> Pass<'_, N> {
             return true;
         }
         self.for_guarantees = for_guarantees;
-        let in_play = self.line_up();
+        let (in_play, mut witnesses) = self.line_up();
         while let Some((role, leaf)) =
             self.requests.round.order.first().filter(|_| self.requests.book.shapes.any_live())
         {
-            let Requests { book, round, .. } = &*self.requests;
-            if self.is_spent() || (round.order.is_nested() && book.shapes.kinds_in_play::<N>() != in_play) {
+            if self.is_spent()
+                || (self.requests.round.order.is_nested() && self.kinds_in_play(&mut witnesses) != in_play)
+            {
                 return false;
             }
             let outcome = self.serve_role(role);
@@ -93,15 +96,31 @@ impl<const N: usize> Pass<'_, N> {
         true
     }
 
-    /// Orders the roles that may have something placeable. Returns the kinds that the order counts.
-    fn line_up(&mut self) -> u64 {
+    /// Orders the roles that may have something placeable. Returns the kinds that the order counts, with their
+    /// witnesses if a shape's being live is not proof enough.
+    fn line_up(&mut self) -> (u64, Option<Witnesses<N>>) {
         let (Requests { book, round, .. }, cluster) = (&mut *self.requests, &*self.cluster);
         let (in_play, shapes) = (book.shapes.kinds_in_play::<N>(), &mut book.shapes);
         shapes.deferred.clear();
+        let are_all_live = shapes.blocked.is_empty();
         round.line_up(cluster, &mut book.queue, in_play, self.for_guarantees, |line| {
-            line.shapes.meets(&shapes.live, None)
+            are_all_live || line.shapes.meets(&shapes.live, None)
         });
-        in_play
+        if !(round.order.is_nested() && (round.has_barred || cluster.roles.has_quotas())) {
+            return (in_play, None);
+        }
+        let mut witnesses = Witnesses::new();
+        let in_play = witnesses.kinds_in_play(book, cluster);
+        round.reorder(cluster, in_play);
+        (in_play, Some(witnesses))
+    }
+
+    #[inline]
+    fn kinds_in_play(&mut self, witnesses: &mut Option<Witnesses<N>>) -> u64 {
+        match witnesses {
+            Some(witnesses) => witnesses.kinds_in_play(&mut self.requests.book, self.cluster),
+            None => self.requests.book.shapes.kinds_in_play::<N>(),
+        }
     }
 
     /// Serves the role's highest priority, and at equal priority its first framework.
@@ -151,33 +170,33 @@ impl<const N: usize> Pass<'_, N> {
             if ticket.place.priority() < priority {
                 return None;
             }
-            if self.for_guarantees && !self.is_owed(subscription, ticket.shape) {
-                // The role's other frameworks come after this request, so they too wait for the next round.
-                let role = self.cluster.frameworks.subscriptions[subscription].role;
-                self.requests.round.rivals[role as usize].ordered.clear();
-                return Some(Outcome::Unplaced);
+            if self.for_guarantees && !self.requests.book.is_owed(self.cluster, ticket) {
+                if self.is_placeable(ticket) {
+                    // The role's other requests come after this one, so they too wait for the next round.
+                    let role = self.cluster.frameworks.subscriptions[subscription].role;
+                    self.requests.round.rivals[role as usize].ordered.clear();
+                    return Some(Outcome::Unplaced);
+                }
+            } else if let outcome @ (Outcome::Served | Outcome::Stirred) = self.serve(ticket) {
+                return Some(outcome);
             }
-            match self.serve(ticket) {
-                Outcome::Unplaced => self.requests.book.queue.lines[subscription as usize].pass_over(ticket),
-                outcome => return Some(outcome),
-            }
+            self.requests.book.queue.lines[subscription as usize].pass_over(ticket);
         }
     }
 
-    /// Whether a guarantee still owes the subscription's role some kind that the shape needs.
-    fn is_owed(&self, subscription: Slot, shape: Slot) -> bool {
-        let mut claim = self.cluster.claim(self.cluster.frameworks.subscriptions[subscription].role);
-        claim.cut_to(&self.requests.book.shapes.table.key(shape).unit.size.scalars);
-        !claim.is_empty()
+    fn is_placeable(&mut self, ticket: Ticket) -> bool {
+        let heed = self.requests.book.heed_for(self.cluster, ticket);
+        let fits = self.requests.fits(self.cluster, ticket, heed);
+        if !fits {
+            self.learn_from_failure(ticket, heed, self.requests.book.queue.requests[ticket.request].gang);
+        }
+        fits
     }
 
     #[inline]
     fn serve(&mut self, ticket: Ticket) -> Outcome {
         let (Ticket { request, shape, .. }, requests) = (ticket, &mut *self.requests);
-        let heed = Heed {
-            quota: true,
-            hold: requests.book.must_heed_hold(self.cluster, request, self.for_guarantees),
-        };
+        let heed = requests.book.heed_for(self.cluster, ticket);
         if heed.hold && requests.book.shapes.deferred.contains(shape) {
             return Outcome::Unplaced;
         }
@@ -189,9 +208,8 @@ impl<const N: usize> Pass<'_, N> {
             return Outcome::Unplaced;
         };
         requests.block_outgrown(self.cluster);
-        let is_stirred = reach > Reach::Nowhere && requests.book.shapes.blocked.iter().next().is_some();
         // News in mid-round means that a hold has ended while others were waiting for what it held.
-        if is_stirred || requests.book.news { Outcome::Stirred } else { Outcome::Served }
+        if reach > Reach::Nowhere || requests.book.news { Outcome::Stirred } else { Outcome::Served }
     }
 
     /// Blocks a shape that fits nowhere, and defers one that only a hold keeps out.
@@ -214,7 +232,10 @@ impl<const N: usize> Pass<'_, N> {
             if is_gang {
                 requests.book.hold_for_gang(cluster, ticket, self.now);
             }
-        } else if let Some(hold) = requests.book.holding.hold.as_mut().filter(|_| heed.hold) {
+            return;
+        }
+        requests.book.shapes.set_awaiting(shape, true, &mut requests.book.tags);
+        if let Some(hold) = requests.book.holding.hold.as_mut().filter(|_| heed.hold) {
             hold.has_refused = true;
             if is_gang || !may_be_quota {
                 requests.book.shapes.deferred.insert(shape);
@@ -225,7 +246,7 @@ impl<const N: usize> Pass<'_, N> {
     #[inline]
     fn serve_unit(&mut self, ticket: Ticket, heed: Heed) -> Option<Reach> {
         let Ticket { request, shape, place } = ticket;
-        let candidate = self.requests.choose(self.cluster, request, shape, heed, &|_| true)?;
+        let candidate = self.requests.choose(self.cluster, request, shape, heed, None, &|_| true)?;
         self.requests.book.spread(request, candidate);
         let reach = self.grant(request, shape, candidate.agent);
 
@@ -309,11 +330,8 @@ impl<const N: usize> Pass<'_, N> {
             return Reason::Inactive;
         }
         let live = waiting.tickets(request).find(|ticket| requests.book.shapes.live.contains(ticket.shape));
-        let (Some(Ticket { shape, .. }), is_gang) = (live, waiting.gang) else { return Reason::NoAgent };
-        let mut fits = |heed| match is_gang {
-            true => requests.plan_all(cluster, request, heed).is_some(),
-            false => requests.choose(cluster, request, shape, heed, &|_| true).is_some(),
-        };
+        let Some(ticket) = live else { return Reason::NoAgent };
+        let mut fits = |heed| requests.fits(cluster, ticket, heed);
         if fits(Heed::QUOTA) {
             Reason::Held
         } else if fits(Heed::NOTHING) {

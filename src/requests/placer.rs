@@ -1,12 +1,10 @@
-//! Finding an agent for a unit, trying units out, and keeping track of which shapes can fit.
-
-use foldhash::HashSet;
+//! Finding an agent for a unit, and keeping track of which shapes can fit.
 
 use super::choice::{Candidate, Choice, Preference};
 use super::index::Rough;
-use super::judge::{Asker, Cut, Judge};
+use super::judge::{Asker, Judge};
 use super::leases::Carried;
-use super::queue::Waiting;
+use super::queue::{Spread, Ticket, Waiting};
 use super::shapes::{Facts, Shape};
 use super::{Book, Fit, Requests};
 use crate::cluster::Cluster;
@@ -14,6 +12,9 @@ use crate::store::Slot;
 
 /// Up to this many freed agents, a revived shape is known to fit only those.
 const FEW_FREED: usize = 16;
+
+/// After a grant, revived shapes are tried again until this many have been found to fit still.
+const STILL_FITTING: usize = 256;
 
 /// Which bounds on a request a search heeds.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,13 +26,6 @@ pub(super) struct Heed {
 impl Heed {
     pub const NOTHING: Self = Self { quota: false, hold: false };
     pub const QUOTA: Self = Self { quota: true, hold: false };
-}
-
-/// A unit that has been tried out on an agent.
-pub(super) struct Step<const N: usize> {
-    pub portion: usize,
-    pub agent: Slot,
-    pub cut: Cut<N>,
 }
 
 impl Book {
@@ -59,6 +53,20 @@ impl Book {
         Asker { quota, hold: self.holding.hold.as_ref().filter(|_| heed.hold) }
     }
 
+    /// The bounds that a pass puts on a request.
+    #[inline]
+    pub(super) fn heed_for<const N: usize>(&self, cluster: &Cluster<N>, ticket: Ticket) -> Heed {
+        Heed { quota: true, hold: self.must_heed_hold(cluster, ticket) }
+    }
+
+    /// Whether a guarantee still owes the request's role some kind that its unit needs.
+    pub(super) fn is_owed<const N: usize>(&self, cluster: &Cluster<N>, ticket: Ticket) -> bool {
+        let subscription = self.queue.requests[ticket.request].subscription;
+        let mut claim = cluster.claim(cluster.frameworks.subscriptions[subscription].role);
+        claim.cut_to(&self.shapes.table.key(ticket.shape).unit.size.scalars);
+        !claim.is_empty()
+    }
+
     /// What a unit of a request's portion carries, or its executor.
     #[inline]
     pub(super) fn carried(&self, request: Slot, shape: Slot, overhead: bool) -> Carried {
@@ -72,8 +80,9 @@ impl Book {
     #[inline]
     pub(super) fn spread(&mut self, request: Slot, Candidate { agent, units, .. }: Candidate) {
         let waiting = &mut self.queue.requests[request];
-        if waiting.fit == Fit::Spread && waiting.left() > 1 {
-            let spread = waiting.spread.get_or_insert_default();
+        let left = waiting.left();
+        if waiting.fit == Fit::Spread && left > 1 {
+            let spread = waiting.spread.get_or_insert_with(|| Box::new(Spread::with_room(left)));
             spread.floor = units;
             spread.units.insert(agent, units + 1);
         }
@@ -123,9 +132,11 @@ impl<const N: usize> Requests<N> {
             start = shape + 1;
             if self.fits_one_of(cluster, shape, &self.book.freed[known..]) {
                 self.book.shapes.unblock(shape, &mut self.book.tags);
-                // A gang needs other agents too, and new tags can open others to a label.
+                // A gang needs other agents too, and new tags or executors can open others.
                 let (table, key) = (&self.book.shapes.table, || self.book.shapes.table.key(shape));
-                if table[shape].is_plain || (key().gang.is_none() && key().label.is_none()) {
+                if table[shape].is_plain
+                    || (key().gang.is_none() && key().label.is_none() && key().executor().is_none())
+                {
                     self.book.shapes.revived.insert(shape);
                 }
             }
@@ -134,10 +145,13 @@ impl<const N: usize> Requests<N> {
 
     /// Blocks the revived shapes that no longer fit, so that a pass ends as soon as the freed agents are full.
     pub(super) fn block_outgrown(&mut self, cluster: &Cluster<N>) {
-        let mut start = 0;
-        while let Some(shape) = self.book.shapes.revived.next(start, None) {
+        let (mut start, mut fitting) = (0, 0);
+        while let Some(shape) = self.book.shapes.revived.next(start, None).filter(|_| fitting < STILL_FITTING)
+        {
             start = shape + 1;
-            if !self.fits_one_of(cluster, shape, &self.book.freed) {
+            if self.fits_one_of(cluster, shape, &self.book.freed) {
+                fitting += 1;
+            } else {
                 self.book.shapes.block(shape, &mut self.book.tags);
             }
         }
@@ -182,7 +196,8 @@ impl<const N: usize> Requests<N> {
         choice.best.is_some()
     }
 
-    /// Chooses the agent for a unit of `shape`, and leaves what it would take there in `self.cut`.
+    /// Chooses the agent for a unit of `shape`, and leaves what it would take there in `self.cut`. `only` may list
+    /// the only agents that can fit.
     #[inline]
     pub(super) fn choose(
         &mut self,
@@ -190,6 +205,7 @@ impl<const N: usize> Requests<N> {
         request: Slot,
         shape: Slot,
         heed: Heed,
+        only: Option<&[Slot]>,
         is_allowed: &dyn Fn(Slot) -> bool,
     ) -> Option<Candidate> {
         let (book, capacity) = (&self.book, &mut self.capacity);
@@ -205,7 +221,7 @@ impl<const N: usize> Requests<N> {
             (Preference::Fit(waiting.fit, waiting.spread.as_deref()), own_cursor.unwrap_or(book.cursor));
         let mut choice =
             Choice { judge, capacity, preference, is_allowed, cursor, best: None, mismatched: 0 };
-        choice.search(book.shapes.revived.contains(shape).then_some(&book.freed));
+        choice.search(only.or(book.shapes.revived.contains(shape).then_some(&book.freed)));
         let (best, cursor) = (choice.best?, choice.cursor);
         judge.cut(best.agent, &mut self.cut);
         // Neighbours tend to share a rack, so what fills one moves well away.
@@ -218,89 +234,17 @@ impl<const N: usize> Requests<N> {
         Some(best)
     }
 
-    /// Finds places for all that a request still wants, or for none of it, and changes nothing.
-    pub(super) fn plan_all(
+    /// Whether a request's next unit, or its gang, could be placed.
+    pub(super) fn fits(
         &mut self,
         cluster: &mut Cluster<N>,
-        request: Slot,
+        Ticket { request, shape, .. }: Ticket,
         heed: Heed,
-    ) -> Option<Vec<Step<N>>> {
-        let waiting = &self.book.queue.requests[request];
-        let (wanted, shape) =
-            (waiting.left() as usize, waiting.portions.iter().find(|portion| portion.left > 0)?.shape);
-        if !self.may_fit_in_sum(cluster, request, heed) {
-            return None;
+    ) -> bool {
+        match self.book.queue.requests[request].gang {
+            true => self.plan_all(cluster, request, heed).is_some(),
+            false => self.choose(cluster, request, shape, heed, None, &|_| true).is_some(),
         }
-        let affinity =
-            self.book.shapes.table.key(shape).label.and_then(|label| self.book.tags.self_affinity(label));
-        let mut tried = HashSet::default();
-        loop {
-            // The first unit decides the domain, so after a failure all agents there are ruled out for it.
-            let steps = self.try_out(cluster, request, |requests, cluster, shape, steps| {
-                let is_allowed = |agent| steps > 0 || !tried.contains(&agent);
-                requests.choose(cluster, request, shape, heed, &is_allowed)
-            });
-            if steps.len() == wanted {
-                return Some(steps);
-            }
-            let (scope, first, sites) = (affinity?, steps.first()?.agent, &self.book.sites.sites);
-            let domain = |agent: Slot| sites[agent as usize].domains.get(scope);
-            match scope {
-                super::tags::NODE => tried.extend([first]),
-                _ => tried.extend((0..sites.len() as Slot).filter(|&agent| domain(agent) == domain(first))),
-            }
-        }
-    }
-
-    /// Rules out at once a request that the cluster's sums or the ledger have no room for.
-    fn may_fit_in_sum(&self, cluster: &Cluster<N>, request: Slot, heed: Heed) -> bool {
-        let (waiting, totals) = (&self.book.queue.requests[request], &cluster.ledger.totals);
-        let is_unreserved = self.book.shapes_of(request).all(|(shape, _)| shape.owner.is_none());
-        let most = match self.book.asker(cluster, request, heed).quota {
-            _ if !is_unreserved => totals.whole.resized(),
-            Some((_, most)) => most,
-            None => totals.free.resized::<N>(),
-        };
-        cluster.ledger.check_room(2 * waiting.left() as usize).is_ok()
-            && most.contains(&self.book.demand(request))
-    }
-
-    /// Takes what `next` finds for each unit in turn, as far as it finds any, and then gives it all back.
-    pub(super) fn try_out(
-        &mut self,
-        cluster: &mut Cluster<N>,
-        request: Slot,
-        mut next: impl FnMut(&mut Self, &mut Cluster<N>, Slot, usize) -> Option<Candidate>,
-    ) -> Vec<Step<N>> {
-        let waiting = &self.book.queue.requests[request];
-        let (portions, spread, loosenings) =
-            (waiting.portions.clone(), waiting.spread.clone(), cluster.roles.loosenings);
-        let units = portions
-            .iter()
-            .enumerate()
-            .flat_map(|(index, portion)| (0..portion.left).map(move |_| (index, portion.shape)));
-        let mut steps = Vec::new();
-        for (portion, shape) in units {
-            let Some(candidate) = next(self, cluster, shape, steps.len()) else { break };
-            let step = Step { portion, agent: candidate.agent, cut: self.cut.clone() };
-            self.book.spread(request, candidate);
-            self.shift(cluster, request, &step, true);
-            steps.push(step);
-        }
-        steps.iter().rev().for_each(|step| self.shift(cluster, request, step, false));
-        (self.book.queue.requests[request].spread, cluster.roles.loosenings) = (spread, loosenings);
-        steps
-    }
-
-    /// Counts a step as taken, or no longer, with no lease and no charge.
-    fn shift(&mut self, cluster: &mut Cluster<N>, request: Slot, step: &Step<N>, arrives: bool) {
-        let Waiting { subscription, ref portions, .. } = self.book.queue.requests[request];
-        let shape = portions[step.portion].shape;
-        for (part, overhead) in step.cut.parts() {
-            cluster.shift(step.agent, subscription, part, arrives);
-            self.book.count(&self.book.carried(request, shape, overhead), subscription, step.agent, arrives);
-        }
-        self.capacity.refresh(step.agent, &cluster.ledger, &mut self.book.sites);
     }
 }
 

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::tags::Tags;
 use crate::constraints::AttributeMatch;
 use crate::limits::KINDS;
@@ -46,12 +48,19 @@ pub(super) struct Facts {
     pub is_plain: bool,
     /// Whether it is plain and needs only `size`.
     pub is_scalar: bool,
-    /// Whether its label's counts are being watched for it.
+    /// Whether tags and executors are being watched for it.
     awaits: bool,
     is_live: bool,
     /// The kinds in `size`, one bit each.
     kinds: u16,
     pub size: Scalars,
+}
+
+impl Shape {
+    /// The executor that a unit brings where none runs.
+    pub fn executor(&self) -> Option<&Unit> {
+        self.conditions.as_ref()?.overhead.as_ref().map(|(_, executor)| executor)
+    }
 }
 
 impl Facts {
@@ -80,6 +89,8 @@ pub(super) struct Shapes {
     live_count: usize,
     /// How many live shapes need each kind.
     needing: [u32; KINDS],
+    /// How many shapes await an executor of each subscription.
+    awaiting_executors: HashMap<Slot, u32>,
     remembered: Vec<Slot>,
 }
 
@@ -122,12 +133,28 @@ impl Shapes {
         self.set_awaiting(slot, true, tags);
     }
 
-    #[inline]
-    fn set_awaiting(&mut self, slot: Slot, awaits: bool, tags: &mut Tags) {
+    /// A shape that has failed awaits what could open another agent to it, even if it stays live.
+    #[inline(always)]
+    pub fn set_awaiting(&mut self, slot: Slot, awaits: bool, tags: &mut Tags) {
         let facts = &mut self.table[slot];
         if !facts.is_plain && std::mem::replace(&mut facts.awaits, awaits) != awaits {
-            self.table.key(slot).label.into_iter().for_each(|label| tags.await_changes(label, awaits));
+            self.count_awaiting(slot, awaits, tags);
         }
+    }
+
+    fn count_awaiting(&mut self, slot: Slot, awaits: bool, tags: &mut Tags) {
+        let Shape { label, conditions, .. } = self.table.key(slot);
+        label.iter().for_each(|&label| tags.await_changes(label, awaits));
+        if let Some((subscription, _)) =
+            conditions.as_ref().and_then(|conditions| conditions.overhead.as_ref())
+        {
+            let count = self.awaiting_executors.entry(*subscription).or_default();
+            *count = if awaits { *count + 1 } else { *count - 1 };
+        }
+    }
+
+    pub fn awaits_executor(&self, subscription: Slot) -> bool {
+        self.awaiting_executors.get(&subscription).is_some_and(|&count| count > 0)
     }
 
     #[inline(always)]
@@ -158,12 +185,14 @@ impl Shapes {
         (0..N).fold(0, |kinds, kind| kinds | u64::from(self.needing[kind] > 0) << kind)
     }
 
+    /// The kinds that a shape needs, one bit each.
+    pub fn kinds(&self, slot: Slot) -> u64 {
+        self.table[slot].kinds.into()
+    }
+
     /// The kinds that blocked shapes need, unless there are no such shapes. Hopeless ones do not count.
     pub fn kinds_blocked(&self) -> Option<u64> {
-        self.blocked
-            .without(&self.hopeless)
-            .map(|slot| self.table[slot].kinds.into())
-            .reduce(|kinds, more| kinds | more)
+        self.blocked.without(&self.hopeless).map(|slot| self.kinds(slot)).reduce(|kinds, more| kinds | more)
     }
 
     /// Keeps a blocked shape whose request is being rejected, so that the next like it costs no search.

@@ -52,8 +52,10 @@ struct Tally {
     by_domain: HashMap<u32, u32>,
     /// In the node scope, the agents that count anything.
     agents: SparseBits,
-    /// How many blocked shapes may be waiting for this to fall, and to rise.
+    /// How many shapes may be waiting for this to fall, and to rise.
     awaited: [u32; 2],
+    /// The highest count that any bound has needed. A rise beyond it helps nobody.
+    enough: u32,
 }
 
 /// A bound on one tally, less another.
@@ -167,8 +169,8 @@ impl Tags {
         let mut reach = Reach::Nowhere;
         for &tally in &self.labels[label].counted {
             let tally = &mut self.tallies[tally];
-            tally.count(domains[tally.scope], arrives);
-            if tally.awaited[usize::from(arrives)] > 0 {
+            let count = tally.count(domains[tally.scope], arrives);
+            if tally.awaited[usize::from(arrives)] > 0 && (!arrives || count <= tally.enough) {
                 // With the last such lease gone, a request that seeds itself may start anywhere.
                 let is_local = tally.scope == NODE && (tally.total > 0 || tally.awaited[1] == 0);
                 reach = reach.max(if is_local { Reach::ThisAgent } else { Reach::Anywhere });
@@ -177,7 +179,7 @@ impl Tags {
         reach
     }
 
-    /// Notes that a shape with this label is blocked, or no longer, so that changes to what it reads are reported.
+    /// Notes that a shape with this label has failed, or no longer, so that changes to what it reads are reported.
     pub fn await_changes(&mut self, label: Slot, awaits: bool) {
         for &(tally, wants_more) in &self.labels[label].read {
             for awaited in &mut self.tallies[tally].awaited[..1 + usize::from(wants_more)] {
@@ -199,6 +201,31 @@ impl Tags {
         self.labels[label].tests.iter().all(|test| self.passes(test, &|_| true, attributes))
     }
 
+    /// Whether the tests would pass once enough leases had left, as far as the bounds under no `or` go.
+    pub fn admits_once_drained(&self, label: Slot, domains: &[u32], attributes: &Attributes) -> bool {
+        self.labels[label].tests.iter().all(|test| match test {
+            Test::Bound(bound) => self.holds(&Bound { max: u32::MAX, ..*bound }, domains),
+            test => self.passes(test, &|bound| self.holds(bound, domains), attributes),
+        })
+    }
+
+    /// By how much the counts in these domains are above the label's bounds.
+    pub fn excess(&self, label: Slot, domains: &[u32]) -> u64 {
+        self.bounds(label)
+            .map(|bound| u64::from(self.measure(bound, domains).saturating_sub(bound.max)))
+            .sum()
+    }
+
+    /// The scopes in which one more lease with `label` would leave a count above a bound of `other`.
+    pub fn crowded_scopes(&self, label: Slot, domains: &[u32], other: Slot) -> impl Iterator<Item = usize> {
+        let counts = move |tally: Slot| self.labels[label].counted.contains(&tally);
+        let raised =
+            self.bounds(other).filter(move |bound| counts(bound.tally) && !bound.less.is_some_and(counts));
+        raised
+            .filter(|bound| self.measure(bound, domains) >= bound.max)
+            .map(|bound| self.tallies[bound.tally].scope)
+    }
+
     fn passes(&self, test: &Test, holds: &impl Fn(&Bound) -> bool, attributes: &Attributes) -> bool {
         match test {
             Test::Bound(bound) => holds(bound),
@@ -210,6 +237,11 @@ impl Tags {
 
     #[inline(always)]
     fn holds(&self, bound: &Bound, domains: &[u32]) -> bool {
+        (bound.min..=bound.max).contains(&self.measure(bound, domains)) || self.is_seeding(bound)
+    }
+
+    #[inline(always)]
+    fn measure(&self, bound: &Bound, domains: &[u32]) -> u32 {
         let count = |tally: Slot| {
             let tally = &self.tallies[tally];
             if tally.total == 0 {
@@ -218,8 +250,7 @@ impl Tags {
                 tally.by_domain.get(&domains[tally.scope]).copied().unwrap_or(0)
             }
         };
-        (bound.min..=bound.max).contains(&(count(bound.tally) - bound.less.map_or(0, count)))
-            || self.is_seeding(bound)
+        count(bound.tally) - bound.less.map_or(0, count)
     }
 
     fn is_seeding(&self, bound: &Bound) -> bool {
@@ -291,11 +322,13 @@ impl Tags {
 }
 
 impl Tally {
-    fn count(&mut self, domain: u32, arrives: bool) {
+    /// Returns the domain's new count.
+    fn count(&mut self, domain: u32, arrives: bool) -> u32 {
         let count = self.by_domain.entry(domain).or_default();
         (*count, self.total) =
             if arrives { (*count + 1, self.total + 1) } else { (*count - 1, self.total - 1) };
-        match (*count, self.scope) {
+        let count = *count;
+        match (count, self.scope) {
             (0, _) => {
                 self.by_domain.remove(&domain);
                 self.agents.remove(domain);
@@ -303,6 +336,7 @@ impl Tally {
             (1, NODE) => _ = self.agents.insert(domain),
             _ => {}
         }
+        count
     }
 }
 
@@ -387,8 +421,12 @@ impl Compiler<'_> {
             Namespace::Framework(name) => **name == *self.key.framework,
             Namespace::Tagged(group) => self.key.framework_tags.iter().any(|own| **own == **group),
         };
+        let tally = self.read(Sense::Present, self.whose(namespace), tag, scope, min > 0);
+        // A difference of two tallies can reach its minimum at any count.
+        let enough = if *namespace == Namespace::Others && min > 0 { u32::MAX } else { min };
+        self.tallies[tally].enough = self.tallies[tally].enough.max(enough);
         Bound {
-            tally: self.read(Sense::Present, self.whose(namespace), tag, scope, min > 0),
+            tally,
             less: (*namespace == Namespace::Others)
                 .then(|| self.read(Sense::Present, self.own(), tag, scope, false)),
             min,

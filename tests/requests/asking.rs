@@ -136,3 +136,38 @@ fn a_gang_that_needs_more_racks_than_there_are_never_fits() {
     let mut scene = play("framework add f r | request f r gpus:1 count=2 gang=yes tags=t where=notin,rack,t");
     scene.agents(2, "gpus:1 attrs=rack:x").play("place | why 1 | > never …");
 }
+
+#[test]
+fn a_preemption_plan_heeds_a_hold() {
+    play(
+        "config patience=10 | framework add f r | agent add n cpus:8 | adopt f r n cpus:2
+         adopt f r n cpus:6 priority=9 | request f r cpus:8 priority=9 | tick 10 | place
+         request f r cpus:2 priority=5 | preempt 2 | prioritise 2 10 | preempt 2 | > victim 1",
+    );
+}
+
+#[test]
+fn the_limit_that_forbids_a_second_executor_is_named() {
+    play(
+        "framework add f r | quota r limit=cpus:3 | agent add a cpus:2 | agent add b cpus:8
+         request f r cpus:1 count=2 overhead=cpus:1 | place | > grant 1 1 a cpus:1 | > grant 2 1 a cpus:1
+         why 1 | > waiting the limit of role r on cpus …",
+    );
+}
+
+#[test]
+fn a_limit_is_named_when_the_reservation_that_would_avoid_it_is_held() {
+    play(
+        "config patience=10 | framework add f r | agent add a cpus(r):4 | agent add b cpus:1 | quota r limit=cpus:4
+         adopt f r a cpus(r):1 | request f r cpus:4 | tick 10 | place
+         request f r cpus:1 | place | why 2 | > waiting the limit of role r on cpus …",
+    );
+}
+
+#[test]
+fn a_guarantee_is_named_when_it_keeps_what_a_reservation_lacks() {
+    play(
+        "framework add f b/d | agent add n cpus:2;cpus(b):2 | quota a guarantee=cpus:4
+         request f b/d cpus:4 | place | why 1 | > waiting the guarantee of role a keeps the cpus …",
+    );
+}

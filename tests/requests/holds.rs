@@ -140,3 +140,76 @@ fn a_large_request_outlasts_a_backlog_of_patient_small_ones() {
         assert!(scene.leases("large") > 1, "{large} on {agents} agents");
     }
 }
+
+#[test]
+fn a_new_tag_serves_a_unit_that_a_hold_kept_out() {
+    play(
+        "config patience=10 | framework add f r | agent add a cpus:4 | agent add b cpus:2
+         adopt f r a cpus:1 tags=db | request f r cpus:4 | tick 10 | place
+         request f r cpus:1 where=in,node,db | request f r cpus:1 tags=db
+         place | > grant 2 3 b cpus:1 | > grant 3 2 b cpus:1",
+    );
+}
+
+#[test]
+fn a_hold_yields_to_a_guarantee_behind_a_request_that_is_not_owed() {
+    for (first, served) in [("mem:5", &[3][..]), ("mem:1", &[2, 3])] {
+        let mut scene = holding();
+        scene.play(&format!(
+            "agent add m cpus:1 | quota s guarantee=cpus:1 limit=cpus:1;mem:1
+             request f s {first} | request f s cpus:1 agent=n"
+        ));
+        assert_eq!(scene.served(), served);
+    }
+}
+
+#[test]
+fn a_later_turn_tries_the_agents_that_earlier_ones_did_not() {
+    let mut scene = play("config patience=10 | framework add f r | framework add large r");
+    scene.agents(4, "cpus:4");
+    (1..=3).for_each(|agent| _ = scene.play(&format!("adopt f r n{agent} cpus:1")));
+    (1..=4).for_each(|end| _ = scene.play(&format!("adopt f r n4 cpus:1 for={end}")));
+    scene
+        .play("request large r cpus:4 priority=9 | request f r cpus:1 count=999 for=4 agent=n4 | place")
+        .run("tick 60");
+    assert_eq!(scene.leases("large"), 1);
+}
+
+#[test]
+fn a_hold_ends_when_its_agent_no_longer_matches() {
+    for condition in ["match=os:a", "where=os=a"] {
+        play(&format!(
+            "config patience=0 | framework add f r | agent add n cpus:4 attrs=os:a | adopt f r n cpus:2
+             request f r cpus:4 {condition} | place | agent attrs n os:b
+             request f r cpus:1 | place | > grant 2 2 n cpus:1"
+        ));
+    }
+}
+
+#[test]
+fn a_hold_drains_the_tags_in_its_way() {
+    for (small, large) in [
+        ("tags=batch", "cpus:4 where=notin,node,all/batch"),
+        ("tags=batch", "cpus:1 where=notin,rack,not-self/batch"),
+        ("tags=batch", "cpus:1 where=cardinality,node,all/batch,0,0"),
+        ("where=notin,node,all/db", "cpus:1 tags=db"),
+    ] {
+        let mut scene =
+            play("config patience=0 | framework add f r | framework add large r | agent add n cpus:4");
+        (1..=4).for_each(|end| _ = scene.play(&format!("adopt f r n cpus:1 {small} for={}", 40 * end)));
+        scene.play(&format!(
+            "request large r {large} priority=9 | request f r cpus:1 count=99 {small} for=160"
+        ));
+        scene.play("place | tick 159").run("tick 1");
+        assert_eq!(scene.leases("large"), 1, "{large}");
+    }
+}
+
+#[test]
+fn a_hold_takes_whichever_pool_comes_free() {
+    play(
+        "config patience=0 | framework add f r offers=no | agent add n cpus(r):4;cpus:2 | adopt f r n cpus(r):4
+         adopt f r n cpus:1 | adopt f r n cpus:1 | request f r cpus:2 priority=9 | request f r cpus:1 | place
+         framework add o t | release 2 | offer | place | release 3 | place | > grant 4 1 n cpus:2",
+    );
+}
