@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
-# Runs every check and test. It needs Rust, and installs the other tools if they are missing.
+# Runs every check and test. It needs Rust, and on Debian or Ubuntu installs the other tools if they are missing.
 set -euo pipefail
+shopt -s nullglob
 cd "$(dirname "$0")"
 
 if ! cargo clippy --version >/dev/null 2>&1 || ! cargo fmt --version >/dev/null 2>&1; then
   rustup component add clippy rustfmt
 fi
-if ! hash cc c++ valgrind 2>/dev/null; then
-  hash apt-get 2>/dev/null || { echo "Install a C and C++ compiler and valgrind, then run this again." >&2; exit 1; }
+tools=(cc g++ gcov make valgrind cmake pkg-config git javac mvn)
+if ! hash "${tools[@]}" 2>/dev/null; then
+  hash apt-get 2>/dev/null || { echo "Install these, then run this again: ${tools[*]}" >&2; exit 1; }
   as_root=()
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   "${as_root[@]}" apt-get update
-  "${as_root[@]}" apt-get install -y build-essential valgrind
+  "${as_root[@]}" apt-get install -y build-essential valgrind cmake pkg-config git openjdk-17-jdk-headless maven
 fi
 
 cargo fmt --all --check
@@ -25,3 +27,8 @@ cargo test --locked --workspace
   cargo test --locked --lib loom
 )
 ffi-tests/run
+
+jdk_25=(/usr/lib/jvm/*-25-*)
+export FAIRLOT_JDKS=${FAIRLOT_JDKS:-${jdk_25[0]:-}}
+java/test
+[ -n "$FAIRLOT_JDKS" ] || echo "Java was tested on one JDK only. To add 25, put its home in FAIRLOT_JDKS."
