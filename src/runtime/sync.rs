@@ -26,8 +26,10 @@ pub(super) fn prefetch_to_write<T>(_place: *const T) {
     {
         use std::arch::{asm, x86_64::__cpuid};
         // The earliest x86-64 processors lack the instruction, and `is_x86_feature_detected` does not know it.
+        #[allow(unused_unsafe, reason = "older compilers need it")]
         static HAS_PREFETCHW: std::sync::LazyLock<bool> =
-            std::sync::LazyLock::new(|| __cpuid(0x8000_0001).ecx & 1 << 8 != 0);
+            // SAFETY: every x86-64 processor answers this query.
+            std::sync::LazyLock::new(|| unsafe { __cpuid(0x8000_0001) }.ecx & 1 << 8 != 0);
         if *HAS_PREFETCHW {
             // SAFETY: the processor has the instruction, and it accepts any address.
             unsafe { asm!("prefetchw [{}]", in(reg) _place, options(nostack, readonly, preserves_flags)) };
