@@ -48,7 +48,8 @@ foreach(linkage shared static)
   add_dependencies(fairlot_${linkage} fairlot_cargo)
   set_target_properties(fairlot_${linkage} PROPERTIES EXPORT_NAME ${linkage})
   target_include_directories(fairlot_${linkage} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-  target_compile_features(fairlot_${linkage} INTERFACE cxx_std_17)
+  # CMake refuses a C++ feature in a directory without C++, once any other directory has enabled it.
+  target_compile_features(fairlot_${linkage} INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>")
 endforeach()
 
 if(NOT FAIRLOT_INSTALL)

@@ -24,6 +24,12 @@ through_cmake() {
     has_fairlot_inside build/scheduler_static
 }
 
+through_cmake_from_c_beside_cpp() {
+    cmake -S "$consumer/c-project" -B "$out/c-project" -DCMAKE_PREFIX_PATH="$prefix"
+    cmake --build "$out/c-project"
+    schedules "$out/c-project/scheduler"
+}
+
 # The commands are the manual's own.
 through_pkg_config() {
     cd "$consumer"
@@ -44,5 +50,6 @@ a_library_that_links_the_archive_exports_none_of_it() {
 check install_and_move
 check exports_the_list "$prefix/lib/libfairlot.so"
 check through_cmake
+check through_cmake_from_c_beside_cpp
 check through_pkg_config
 check a_library_that_links_the_archive_exports_none_of_it
