@@ -36,6 +36,11 @@
 
 namespace fairlot {
 
+// Without names of its own, the linker would give code that catches the functions that abort, or the reverse.
+#ifndef __cpp_exceptions
+inline namespace without_exceptions {
+#endif
+
 // ---- Results ----
 
 /// How a call ended. Later versions may add reasons.
@@ -77,7 +82,8 @@ public:
     explicit operator bool() const noexcept { return ok(); }
     Status status() const noexcept { return error_ ? error_->status() : Status::Ok; }
     /// The result must be a failure.
-    const Error &error() const { return error_.value(); }
+    const Error &error() const & { return error_.value(); }
+    Error error() && { return error(); }
 
     /// Throws the error, if there is one. Without exceptions, prints it and aborts.
     void value() const {
@@ -189,16 +195,33 @@ enum class Counter : std::uint32_t {
 /// A length of time, or a moment counted from the making of the allocator.
 using Duration = std::chrono::nanoseconds;
 inline constexpr Duration forever = Duration::max();
+
+/// A `std::chrono` duration as an argument. One too long for a `Duration` is `forever`, and does not wrap.
+struct AnyDuration {
+    template <class Count, class Unit, class = std::enable_if_t<std::is_integral_v<Count>>>
+    constexpr AnyDuration(std::chrono::duration<Count, Unit> time) noexcept : clamped(forever) {
+        using Rough = std::chrono::duration<double, std::nano>;
+        if (time < time.zero()) clamped = Duration::min();
+        else if (Rough(time) < Rough(forever)) clamped = time;
+    }
+
+    Duration clamped;
+};
+
 /// How long not to be offered again what was given back. Nothing means a runtime's default, or else zero.
-using Refusal = std::optional<Duration>;
+using Refusal = std::optional<AnyDuration>;
 
 /// A scalar amount times 1,000.
 using Thousandths = std::int64_t;
 using Names = std::vector<std::string>;
 
-/// A string, or `{}` for none.
+/// A string, or `{}` for none. As in C, a pointer that is null is none too.
 struct OptionalText : std::optional<std::string_view> {
     using optional::optional;
+    template <class Char>
+    OptionalText(Char *text) {
+        if (text) emplace(text);
+    }
     OptionalText(std::nullptr_t) = delete;  // A `string_view` would read through it.
 };
 
@@ -334,8 +357,8 @@ struct Options {
     std::optional<std::string> min_offer{};
     Names exclude{};
     /// Above zero, and may be `forever`.
-    std::optional<Duration> offer_timeout{};
-    std::optional<Duration> patience{};
+    std::optional<AnyDuration> offer_timeout{};
+    std::optional<AnyDuration> patience{};
     Names scopes{};
     /// The seed from which each cycle draws its order of agents.
     std::optional<std::uint64_t> shuffle{};
@@ -344,8 +367,8 @@ struct Options {
 /// See `fairlot_runtime_options`. Whatever is given must be above zero.
 struct RuntimeOptions {
     std::optional<std::uint32_t> queue_capacity{};
-    std::optional<Duration> default_refusal{};
-    std::optional<Duration> interval{};
+    std::optional<AnyDuration> default_refusal{};
+    std::optional<AnyDuration> interval{};
 };
 
 /// What a lease carries besides its resources. See `fairlot_terms`.
@@ -454,9 +477,9 @@ public:
         return list.data();
     }
 
-    std::uint64_t lower(Duration time) {
-        require(time >= Duration::zero(), "a duration is negative");
-        return time == forever ? UINT64_MAX : std::uint64_t(time.count());
+    std::uint64_t lower(AnyDuration time) {
+        require(time.clamped >= Duration::zero(), "a duration is negative");
+        return time.clamped == forever ? UINT64_MAX : std::uint64_t(time.clamped.count());
     }
     std::uint64_t lower(Refusal refusal) { return refusal ? lower(*refusal) : FAIRLOT_DEFAULT_REFUSAL; }
 
@@ -471,7 +494,7 @@ public:
         raw.exclude_count = options.exclude.size();
         raw.offer_timeout_ns = positive(options.offer_timeout, "`offer_timeout` is zero");
         if (options.patience) raw.patience_ns = lower(*options.patience);
-        if (options.patience == Duration::zero()) raw.patience_ns = FAIRLOT_NO_PATIENCE;
+        if (options.patience && raw.patience_ns == 0) raw.patience_ns = FAIRLOT_NO_PATIENCE;
         raw.scopes = lower(options.scopes);
         raw.scope_count = options.scopes.size();
         raw.shuffle_seed = options.shuffle.value_or(0);
@@ -528,8 +551,9 @@ private:
     template <class T>
     std::conditional_t<std::is_integral_v<T>, T, std::uint64_t> positive(std::optional<T> setting,
                                                                          const char *complaint) {
-        require(setting != T{}, complaint);
-        return lower(setting.value_or(T{}));
+        auto raw = setting ? lower(*setting) : 0;
+        require(!setting || raw > 0, complaint);
+        return raw;
     }
 
     std::forward_list<std::string> texts_;
@@ -706,14 +730,14 @@ inline fairlot_resources *detail::Arguments::lower(const Resources *resources) {
     return resources ? resources->raw() : nullptr;
 }
 
-/// Resources that are borrowed, so that the same ones can stand in a list many times.
-struct Part {
-    Part(const Resources &resources) noexcept : raw(resources.raw()) {}
+namespace detail {
+
+/// An item of a braced list. It may be a temporary, which lasts as long as the list does.
+struct Listed {
+    Listed(const Resources &resources) noexcept : raw(resources.raw()) {}
 
     const fairlot_resources *raw;
 };
-
-namespace detail {
 
 /// An array of `Resources` or of `Part` is already the array of pointers that C takes.
 template <class T>
@@ -724,17 +748,24 @@ fairlot_resources *const *pointers(Span<T> resources) noexcept {
 
 }  // namespace detail
 
+/// Resources that are borrowed, so that the same ones can stand in a vector many times.
+struct Part : detail::Listed {
+    Part(const Resources &resources) noexcept : Listed(resources) {}
+    Part(const Resources &&) = delete;
+};
+
 /// The parts of an accept: a list such as `{task, task}`, or a vector. It is borrowed, as a `Span` is.
 class Parts : public Span<fairlot_resources *const> {
 public:
-    Parts(std::initializer_list<Part> parts) : Span(detail::pointers<const Part>(parts), parts.size()) {}
+    Parts(std::initializer_list<detail::Listed> parts)
+        : Span(detail::pointers<const detail::Listed>(parts), parts.size()) {}
     Parts(const std::vector<Part> &parts) : Span(detail::pointers<const Part>(parts), parts.size()) {}
     Parts(const std::vector<Resources> &parts)
         : Span(detail::pointers<const Resources>(parts), parts.size()) {}
 };
 
 struct FittedTasks {
-    /// One for each task, with its reservations.
+    /// One for each task, with its reservations. If there is none, decline: an accept would take everything.
     std::vector<Resources> parts;
     /// The overhead's part, which is empty if no task fits.
     Resources executor;
@@ -1256,7 +1287,7 @@ public:
         return detail::make<Allocator>(fairlot_allocator_new, options);
     }
 
-    Result<void> set_time(Duration now) { return detail::call(fairlot_allocator_set_time, *this, now); }
+    Result<void> set_time(AnyDuration now) { return detail::call(fairlot_allocator_set_time, *this, now); }
     /// When a refusal next ends, an offer expires or a request calls for a pass, or else `forever`.
     Result<Duration> next_deadline() { return detail::moment(fairlot_allocator_get_next_deadline, *this); }
 
@@ -1333,7 +1364,9 @@ public:
                           batch.amounts_.data(), detail::pointers(resources));
     }
     /// Waits until a poll would give an event or fail. The value is false if the time runs out first.
-    Result<bool> wait(Duration timeout = forever) { return detail::ask(fairlot_queue_wait, *this, timeout); }
+    Result<bool> wait(AnyDuration timeout = forever) {
+        return detail::ask(fairlot_queue_wait, *this, timeout);
+    }
     /// For `poll` or `epoll`. Never read from it or close it.
     Result<int> descriptor() { return detail::get<int>(fairlot_queue_get_descriptor, *this); }
     /// Stops offers and wakes a thread that waits. Any thread may call it at any time.
@@ -1390,7 +1423,7 @@ public:
     /// Gives what came of the oldest outstanding change: the `Id` that it made, or why it was refused. With
     /// `Status::Busy`, the time ran out and it is still outstanding. With none outstanding, it is `Unknown`.
     template <class Id = void>
-    Result<Id> wait(Duration timeout = forever) {
+    Result<Id> wait(AnyDuration timeout = forever) {
         auto result = detail::get<fairlot_result>(fairlot_allocator_wait, *this, timeout);
         if (!result) return result.error();
         if (result->outcome.code != FAIRLOT_OK) return detail::lift(result->outcome);
@@ -1416,13 +1449,17 @@ public:
         return detail::make<SharedAllocator>(fairlot_runtime_open_allocator, *this).value();
     }
     /// Takes one turn, and gives the time by which to pump again, which may be `now` or `forever`.
-    Result<Duration> pump(Duration now) { return detail::moment(fairlot_runtime_pump, *this, now); }
+    Result<Duration> pump(AnyDuration now) { return detail::moment(fairlot_runtime_pump, *this, now); }
     /// For `poll` or `epoll`: readable when there is reason to pump. Never read from it or close it.
     Result<int> descriptor() { return detail::get<int>(fairlot_runtime_get_descriptor, *this); }
     Result<void> start() { return detail::call(fairlot_runtime_start, *this); }
     /// Honours the answers and changes so far, rescinds every open offer, and ends the queues.
     Result<void> shutdown() { return detail::call(fairlot_runtime_shutdown, *this); }
 };
+
+#ifndef __cpp_exceptions
+}  // namespace without_exceptions
+#endif
 
 }  // namespace fairlot
 

@@ -113,13 +113,23 @@ static void time_ends_refusals_and_offers() {
     FAILS(Invalid, Allocator::create(options));
 }
 
+static void a_time_too_long_to_count_is_forever() {
+    Options options;
+    options.offer_timeout = std::chrono::seconds::max();
+    Scene s(options);
+    OfferId offer = s.next_offer().id;
+    CHECK(s.allocator.next_deadline().value() == forever);
+    FAILS(Invalid, s.allocator.decline(offer, std::chrono::seconds::min()));
+    OK(s.allocator.decline(offer, 585 * 365 * 24h));  // As nanoseconds, it would wrap around to three weeks.
+    CHECK(s.allocator.next_deadline().value() == forever);
+}
+
 static void options_reach_the_allocator() {
     Options options;
     options.fairness = Fairness::All;
     options.min_offer = "cpus:7";
     options.exclude = {"mem"};
     options.scopes = {"zone"};
-    options.shuffle = 1;
     Scene s(options);
     OK(s.allocator.reserve(s.agent, s.text("cpus(eng):2")));
     Offer offer = s.next_offer();
@@ -127,6 +137,21 @@ static void options_reach_the_allocator() {
     OK(s.allocator.accept(offer.id, s.text("cpus(eng):2;mem:60")));
     CHECK(s.allocator.role_standing("eng")->share == 0.25 && s.allocator.cycle().value() == 0);
     OK(s.allocator.register_constraint(s.framework, "db", "notin,zone,db"));
+}
+
+static void a_seed_shuffles_the_agents() {
+    auto order = [](std::optional<std::uint64_t> seed) {
+        Options options;
+        options.shuffle = seed;
+        Scene s(options);
+        for (char name : "abcdefghij"sv) OK(s.allocator.add_agent({&name, 1}, s.task));
+        OK(s.allocator.cycle());
+        OK(s.allocator.poll(s.offers));
+        std::string names;
+        for (Offer offer : s.offers) names += s.allocator.name(offer.agent).value();
+        return names;
+    };
+    CHECK(order({}) == "n1abc" && order(0) != "n1abc" && order(1) != order(0));
 }
 
 static void agents_change() {
@@ -265,7 +290,9 @@ int main() {
     offers_become_leases();
     a_batch_is_a_range();
     time_ends_refusals_and_offers();
+    a_time_too_long_to_count_is_forever();
     options_reach_the_allocator();
+    a_seed_shuffles_the_agents();
     agents_change();
     frameworks_and_roles_change();
     requests_are_granted_or_rejected();

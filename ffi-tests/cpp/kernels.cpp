@@ -10,6 +10,7 @@ static_assert(move_only<Resources, Catalogue, Sorter, Allocator, SharedAllocator
                         Queue, Snapshot>);
 static_assert(!std::is_convertible_v<OfferId, LeaseId> && !std::is_convertible_v<std::uint64_t, AgentId>);
 static_assert(!std::is_convertible_v<std::nullptr_t, OptionalText>);
+static_assert(!std::is_constructible_v<Part, Resources>, "a part that is kept would outlive a temporary");
 static_assert(sizeof(Result<LeaseId>) <= 64, "a result does not carry the buffer of a message");
 
 static void a_result_has_a_value_or_an_error() {
@@ -17,7 +18,8 @@ static void a_result_has_a_value_or_an_error() {
     const auto good = catalogue.parse("cpus:1"), bad = catalogue.parse("cpus:lots");
     CHECK(good && good.ok() && good.status() == Status::Ok && !good->empty() && !good.value().empty());
     CHECK(!bad && !bad.ok() && bad.error().status() == Status::Invalid);
-    CHECK(std::string_view(bad.error().what()).find("lots") != std::string_view::npos);
+    const Error &kept = catalogue.parse("cpus:lots").error();
+    CHECK(std::string_view(kept.what()).find("lots") != std::string_view::npos);
 #ifdef __cpp_exceptions
     std::string thrown;
     try {
@@ -71,6 +73,7 @@ static void resources_add_up() {
     OK(all.add(devices, "sda"));
     CHECK(text(all) == "cpus:1.5;cpus(web):2;devices:{sda,sdb};ports:[80-83]");
     CHECK(all.scalars()[cpus] == 3500 && all.scalar(cpus, "web"s).value() == 2000);
+    CHECK(all.scalar(cpus, static_cast<char *>(nullptr)).value() == 1500);
     CHECK(all.roles() == Names{"web"} && all.items(devices).value() == Names{"sda", "sdb"});
 
     Resources before = all.clone();

@@ -66,7 +66,7 @@ static void pumping_fills_the_queue() {
     CHECK(offer.role == s.allocator.find_role("eng").value());
 
     Resources task = s.text("cpus:1");
-    OK(s.allocator.accept(offer.offer, {task, task}));
+    OK(s.allocator.accept(offer.offer, {task, task.clone()}));
     FAILS(Unknown, s.allocator.decline(offer.offer));
     CHECK(readable(bell));
     OK(s.runtime.pump(1s));

@@ -23,6 +23,12 @@ a_missing_value_aborts_with_its_message() {
     grep '^fairlot: .*gpus' "$out/message"
 }
 
+# The linker keeps the first copy of an inline function, so the half that aborts goes first.
+each_half_of_a_mixed_program_keeps_its_way() {
+    compile_cpp -fno-exceptions -c ffi-tests/cpp/mixed.cpp -o "$out/mixed.o"
+    cpp_program mixed "$out/mixed.o" ffi-tests/cpp/mixed.cpp
+}
+
 mistakes_do_not_compile() {
     compile_cpp -fsyntax-only ffi-tests/cpp/mistakes.cpp 2>"$out/errors" || true
     for line in $(grep -n '; *//' ffi-tests/cpp/mistakes.cpp | cut -d: -f1); do
@@ -58,6 +64,7 @@ done
 check every_member_is_called
 check schedules cpp_program scheduler examples/scheduler.cpp
 check a_missing_value_aborts_with_its_message
+check each_half_of_a_mixed_program_keeps_its_way
 check mistakes_do_not_compile
 check warm_rounds_allocate_nothing
 check histories_give_their_answers
