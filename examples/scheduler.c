@@ -25,9 +25,8 @@ int main(void) {
     must(fairlot_framework_add(allocator, "spark", (const char *[]){"analytics"}, 1, 1, &id, &error));
     must(fairlot_framework_add(allocator, "nginx", (const char *[]){"web"}, 1, 1, &id, &error));
 
-    for (size_t made = 1; made > 0;) {
+    for (size_t made, count = 1; count > 0;) {  // Offers that do not fit wait for the next poll.
         fairlot_holding offers[16];
-        size_t count;
         must(fairlot_allocator_cycle(allocator, &made, &error));
         must(fairlot_offer_poll(allocator, 0, offers, NULL, 16, &count, &error));
         for (size_t i = 0; i < count; i++) {

@@ -12,10 +12,11 @@ int main() {
 
     fairlot::Offers offers;
     while (allocator.cycle().value() > 0) {
-        allocator.poll(offers).value();
-        for (fairlot::Offer offer : offers) {
-            allocator.accept(offer.id, task).value();
-            std::cout << allocator.name(offer.framework).value() << " launches a task\n";
+        while (allocator.poll(offers).value() > 0) {  // A cycle can make more than one batch holds.
+            for (fairlot::Offer offer : offers) {
+                allocator.accept(offer.id, task).value();
+                std::cout << allocator.name(offer.framework).value() << " launches a task\n";
+            }
         }
     }
 }
