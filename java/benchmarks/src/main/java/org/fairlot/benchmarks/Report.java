@@ -171,7 +171,8 @@ public final class Report {
     }
 
     private void print(String figure, double own, String peer, double peers, double target, String placed) {
-        double ratio = peers / own;
+        // Rounded down, so that a miss never prints as its target.
+        double ratio = Math.floor(100 * peers / own) / 100;
         misses += ratio < target ? 1 : 0;
         String verdict = String.format("%.1f: %s", target, ratio < target ? "**missed**" : "met");
         System.out.printf("| %s | %,.0f | %s | %,.0f | %.2f | %s | %s |%n",
