@@ -126,6 +126,24 @@ impl Allocator {
         self.register(|catalogue| catalogue.set(name))
     }
 
+    /// Runs `work`, and if that fails, forgets the kinds that it registered.
+    ///
+    /// It is for naming kinds and then making one call with them. No other call in `work` may change the
+    /// books, and no resources that it read may be used after it has failed.
+    ///
+    /// ```
+    /// let mut allocator = fairlot::Allocator::default();
+    /// let refused = allocator.attempt(|allocator| {
+    ///     let total = allocator.parse("gpus:1")?;
+    ///     allocator.add_agent("", &total)
+    /// });
+    /// assert!(refused.is_err() && allocator.catalogue().find("gpus").is_none());
+    /// ```
+    pub fn attempt<T, E>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        let known = self.catalogue().len();
+        work(self).inspect_err(|_| self.register(|catalogue| catalogue.truncate(known)))
+    }
+
     /// Changes the catalogue, and widens the engine if it has to.
     pub(crate) fn register<T>(&mut self, change: impl FnOnce(&mut Catalogue) -> T) -> T {
         let outcome = change(engine!(&mut self.0, engine => &mut engine.catalogue));

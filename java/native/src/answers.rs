@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use fairlot::{ErrorKind, LeaseId, OfferId, Resources};
+use fairlot::{Catalogue, ErrorKind, LeaseId, OfferId, Resources};
 
 use crate::call::Call;
 use crate::cluster::Books;
 use crate::failure::{Failure, Result};
+use crate::kinds::Kinds;
 use crate::reader::{Reader, duration};
 use crate::writer::Framed;
 
@@ -23,7 +24,7 @@ const FAILED: i64 = -1;
 pub fn enter(call: Call) -> Result {
     let (mut books, Call { mut input, output, .. }) = (Books::of(&call)?, call);
     // Whether the parts could be read is remembered with them, for the items that repeat them.
-    let (mut parts, mut readable, mut leases) = (Vec::new(), Ok(()), Vec::new());
+    let (mut parts, mut readable, mut leases) = (Parts::default(), Ok(()), Vec::new());
     while !input.is_empty() {
         leases.clear();
         let outcome = match input.word()? {
@@ -35,7 +36,10 @@ pub fn enter(call: Call) -> Result {
                     readable = books.read_parts(Reader::new(input.take(length as usize)?), &mut parts);
                 }
                 let fitting = verb == ACCEPT_FITTING;
-                readable.clone().and_then(|()| books.accept(offer, &parts, fitting, refuse, &mut leases))
+                readable
+                    .clone()
+                    .and_then(|()| books.accept(offer, &parts.all, fitting, refuse, &mut leases))
+                    .map_err(|failure| parts.explain(offer, failure))
             }
             _ => return Err(Failure::garbled()),
         };
@@ -53,13 +57,42 @@ impl Reader<'_> {
     }
 }
 
-impl Books<'_> {
-    fn read_parts(&mut self, mut input: Reader, parts: &mut Vec<Resources>) -> Result {
-        parts.clear();
+/// The parts of an accept. Their kinds are never registered, since no offer can have a new one.
+#[derive(Default)]
+struct Parts {
+    all: Vec<Resources>,
+    unknown_kind: Option<String>,
+}
+
+impl Parts {
+    fn read(&mut self, mut input: Reader, catalogue: &Catalogue) -> Result {
+        let mut kinds = Kinds::new(catalogue);
+        self.all.clear();
         while !input.is_empty() {
-            parts.push(input.resources(self.kinds())?);
+            self.all.push(input.resources(&mut kinds)?);
         }
+        self.unknown_kind = kinds.first_new();
         Ok(())
+    }
+
+    /// Names the kind that the cluster has no name for.
+    #[cold]
+    fn explain(&self, offer: OfferId, failure: Failure) -> Failure {
+        match (&self.unknown_kind, failure.kind()) {
+            (Some(name), kind @ ErrorKind::Insufficient) => {
+                Failure::new(kind, format!("{offer:?} lacks {name}, which no agent has"))
+            }
+            _ => failure,
+        }
+    }
+}
+
+impl Books<'_> {
+    fn read_parts(&self, input: Reader, parts: &mut Parts) -> Result {
+        match self {
+            Self::Allocator(allocator) => parts.read(input, allocator.catalogue()),
+            Self::Runtime(runtime) => parts.read(input, &runtime.catalogue.read()),
+        }
     }
 
     fn accept(

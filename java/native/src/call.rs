@@ -10,9 +10,8 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use fairlot::ErrorKind;
 use jni::EnvUnowned;
-use jni::errors::ThrowRuntimeExAndDefault;
-use jni::objects::{JClass, JIntArray, JLongArray};
-use jni::sys::{jint, jlong};
+use jni::objects::{JClass, JLongArray};
+use jni::sys::{jint, jlong, jlongArray};
 
 use crate::failure::{Failure, Result};
 use crate::reader::Reader;
@@ -28,7 +27,6 @@ const MOST_WORDS: usize = 1 << 30;
 
 thread_local! {
     static BUFFERS: RefCell<(Vec<i64>, Writer)> = const { RefCell::new((Vec::new(), Writer::new())) };
-    static NUMBERS: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
 /// One call from Java.
@@ -77,7 +75,7 @@ macro_rules! export {
             length: jni::sys::jint,
             output: jni::objects::JLongArray<'local>,
             room: jni::sys::jint,
-        ) -> jni::objects::JLongArray<'local> {
+        ) -> jni::sys::jlongArray {
             // SAFETY: only `Decoder.receive` calls these, and it keeps the contract of `Native.Operation`.
             unsafe { $crate::call::enter(env, peer, (input, length), (output, room), $operation) }
         }
@@ -100,7 +98,7 @@ pub unsafe fn enter<'local>(
     (input, length): (JLongArray<'local>, jint),
     (output, room): (JLongArray<'local>, jint),
     operation: fn(Call) -> Result,
-) -> JLongArray<'local> {
+) -> jlongArray {
     // SAFETY: the JVM passes this thread's environment, and the caller vouches for the peer.
     let (jni, peer) =
         unsafe { (&(**env.as_raw()).v1_1, ptr::with_exposed_provenance::<Peer>(peer as usize).as_ref()) };
@@ -117,12 +115,12 @@ pub unsafe fn enter<'local>(
         reply.words.clear();
         let call = Call { peer, input: Reader::new(arguments), output: reply };
         let array = match guard(|| operation(call)) {
-            Ok(()) if reply.words.is_empty() => JLongArray::default(),
+            Ok(()) if reply.words.is_empty() => ptr::null_mut(),
             Ok(()) if reply.words.len() <= room as usize => {
                 let (length, words) = (reply.words.len() as jint, reply.words.as_ptr());
                 // SAFETY: both sides have `length` elements, so this cannot throw.
                 unsafe { (jni.SetLongArrayRegion)(env.as_raw(), output.as_raw(), 0, length, words) };
-                JLongArray::default()
+                ptr::null_mut()
             }
             outcome => new_array(env, outcome, reply),
         };
@@ -133,32 +131,13 @@ pub unsafe fn enter<'local>(
     })
 }
 
-/// Like [`enter`], for an operation that reads the first `inputs` numbers and writes the rest up to `length`.
-///
-/// # Safety
-///
-/// `0 <= inputs <= length`, and the array has at least `length` elements.
+/// Runs a kernel that has no reply but its failure.
 #[inline]
-pub unsafe fn enter_in_place<'local>(
-    env: EnvUnowned<'local>,
-    numbers: JIntArray<'local>,
-    inputs: jint,
-    length: jint,
-    operation: impl FnOnce(&mut [u32], &mut [u32]) -> Result,
-) -> JLongArray<'local> {
-    NUMBERS.with_borrow_mut(|copy| {
-        copy.resize(copy.len().max(length as usize), 0);
-        let (input, output) = copy[..length as usize].split_at_mut(inputs as usize);
-        let (raw, array, outputs) = (env.as_raw(), numbers.as_raw(), length - inputs);
-        // SAFETY: the JVM passes this thread's environment. Both sides have the region, so this cannot throw.
-        unsafe { ((**raw).v1_1.GetIntArrayRegion)(raw, array, 0, inputs, input.as_mut_ptr().cast()) };
-        if let failure @ Err(_) = guard(|| operation(input, output)) {
-            return new_array(env, failure, &mut Writer::new());
-        }
-        // SAFETY: the same holds of this region.
-        unsafe { ((**raw).v1_1.SetIntArrayRegion)(raw, array, inputs, outputs, output.as_ptr().cast()) };
-        JLongArray::default()
-    })
+pub fn enter_kernel(env: EnvUnowned, kernel: impl FnOnce() -> Result) -> jlongArray {
+    match guard(kernel) {
+        Ok(()) => ptr::null_mut(),
+        failure => new_array(env, failure, &mut Writer::new()),
+    }
 }
 
 #[inline]
@@ -168,22 +147,27 @@ fn guard(operation: impl FnOnce() -> Result) -> Result {
 }
 
 /// A failure, or a reply that did not fit. Java keeps the latter as its buffer, so it has room to spare.
+///
+/// If the heap is full, the JVM's own `OutOfMemoryError` stays pending. The `jni` crate would replace it.
 #[cold]
-fn new_array<'local>(mut env: EnvUnowned<'local>, outcome: Result, reply: &mut Writer) -> JLongArray<'local> {
+fn new_array(env: EnvUnowned, outcome: Result, reply: &mut Writer) -> jlongArray {
     let too_long = || Failure::new(ErrorKind::Limit, "the reply to one call is past the limit of 8 GiB");
     let failure = outcome.err().or_else(|| (reply.words.len() > MOST_WORDS).then(too_long));
     if let Some(failure) = &failure {
         reply.words.clear();
         reply.put(failure);
     }
-    let words = &reply.words;
-    env.with_env(|env| -> jni::errors::Result<_> {
-        let array = JLongArray::new(env, 1 + words.len() + words.len() / 2)?;
-        array.set_region(env, 0, &[failure.is_none().into()])?;
-        array.set_region(env, 1, words)?;
-        Ok(array)
-    })
-    .resolve::<ThrowRuntimeExAndDefault>()
+    let (env, status, length) = (env.as_raw(), jlong::from(failure.is_none()), reply.words.len() as jint);
+    // SAFETY: the JVM passes this thread's environment. A new array has both regions, so no copy can throw.
+    unsafe {
+        let jni = &(**env).v1_1;
+        let array = (jni.NewLongArray)(env, 1 + length + length / 2);
+        if !array.is_null() {
+            (jni.SetLongArrayRegion)(env, array, 0, 1, &status);
+            (jni.SetLongArrayRegion)(env, array, 1, length, reply.words.as_ptr());
+        }
+        array
+    }
 }
 
 #[unsafe(export_name = "Java_org_fairlot_Native_free")]

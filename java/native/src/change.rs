@@ -1,13 +1,13 @@
 //! Reads settings and changes, as Java's `Config`, `Change`, `Request` and `Terms` write them.
 
 use fairlot::{
-    AgentId, Change, Config, Fairness, Fit, FrameworkId, LeaseId, Quota, Request, RequestId, Terms, Unplaced,
-    Weight,
+    AgentId, Catalogue, Change, Config, Fairness, Fit, FrameworkId, LeaseId, Quota, Request, RequestId,
+    Terms, Unplaced, Weight,
 };
 
 use crate::failure::{Failure, Result};
+use crate::kinds::Kinds;
 use crate::reader::Reader;
-use crate::resources::Kinds;
 
 impl Reader<'_> {
     pub fn config(&mut self) -> Result<Config> {
@@ -22,8 +22,14 @@ impl Reader<'_> {
         Ok(config)
     }
 
+    /// Reads a change for a catalogue. Where that lacks kinds, their [`Kinds::registration`] comes with it.
+    pub fn change_for(&self, catalogue: &Catalogue) -> Result<(Change, Option<String>)> {
+        let mut kinds = Kinds::new(catalogue);
+        Ok((self.clone().change(&mut kinds)?, kinds.registration()))
+    }
+
     /// The numbers are the ordinals of Java's `Change.Verb`. Fields are read in the order written here.
-    pub fn change(&mut self, kinds: &mut dyn Kinds) -> Result<Change> {
+    fn change(&mut self, kinds: &mut Kinds) -> Result<Change> {
         Ok(match self.word()? {
             0 => Change::AddAgent {
                 name: self.string()?,
@@ -110,7 +116,7 @@ impl Reader<'_> {
         Ok(terms)
     }
 
-    fn new_request(&mut self, kinds: &mut dyn Kinds) -> Result<Request> {
+    fn new_request(&mut self, kinds: &mut Kinds) -> Result<Request> {
         let mut request = Request::new(self.resources(kinds)?);
         request.count = self.natural("a count")?;
         request.split = self.flag()?;

@@ -7,7 +7,6 @@ use fairlot::{Allocator, Effect, OfferId, Role};
 use crate::call::{Call, exclusive};
 use crate::failure::Result;
 use crate::reader::Reader;
-use crate::resources::Kinds;
 use crate::runtime::Runtime;
 use crate::writer::Writer;
 
@@ -38,24 +37,20 @@ impl<'a> Books<'a> {
         }
     }
 
-    pub fn kinds(&mut self) -> &mut dyn Kinds {
+    fn apply(&mut self, input: &Reader) -> Result<Effect> {
         match self {
-            Self::Allocator(allocator) => &mut **allocator,
-            Self::Runtime(runtime) => runtime,
+            Self::Allocator(allocator) => allocator.attempt(|allocator| {
+                let (change, registration) = input.change_for(allocator.catalogue())?;
+                registration.map(|text| allocator.parse(&text)).transpose()?;
+                Ok(allocator.apply(&change)?)
+            }),
+            Self::Runtime(runtime) => Ok(runtime.handle().apply(&runtime.read_change(input)?)?),
         }
-    }
-
-    fn apply(&mut self, input: &mut Reader) -> Result<Effect> {
-        let change = input.change(self.kinds())?;
-        Ok(match self {
-            Self::Allocator(allocator) => allocator.apply(&change),
-            Self::Runtime(runtime) => runtime.handle().apply(&change),
-        }?)
     }
 }
 
-pub fn apply(mut call: Call) -> Result {
-    let effect = Books::of(&call)?.apply(&mut call.input)?;
+pub fn apply(call: Call) -> Result {
+    let effect = Books::of(&call)?.apply(&call.input)?;
     call.reply(effect)
 }
 
@@ -63,7 +58,7 @@ pub fn apply_all(mut call: Call) -> Result {
     let (mut books, count) = (Books::of(&call)?, call.input.word()?);
     call.output.put(count);
     for _ in 0..count {
-        call.output.put(books.apply(&mut Reader::new(call.input.words()?)));
+        call.output.put(books.apply(&Reader::new(call.input.words()?)));
     }
     Ok(())
 }

@@ -29,9 +29,13 @@ impl Failure {
         Self::new(ErrorKind::Panicked, format!("a bug in Fairlot: {cause}"))
     }
 
+    pub fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+
     /// The number by which `Decoder.failure` picks the exception.
     pub fn code(&self) -> usize {
-        match self.0.0 {
+        match self.kind() {
             ErrorKind::Invalid => 0,
             ErrorKind::Unknown => 1,
             ErrorKind::Conflict => 2,

@@ -1,7 +1,7 @@
 //! The native half of Fairlot's Java library.
 //!
 //! The native methods have one form: arguments come in a `long[]`, and the reply goes back in another. So a
-//! batch is one call, and no Java code is called from here. Only the port kernel has a form of its own.
+//! batch is one call, and no Java code is called from here. Only [`kernels`] has forms of its own.
 
 mod allocator;
 mod answers;
@@ -9,14 +9,15 @@ mod call;
 mod change;
 mod cluster;
 mod constraints;
-mod drf;
 mod failure;
-mod ports;
+mod kernels;
+mod kinds;
 mod queue;
 mod reader;
 mod records;
 mod resources;
 mod runtime;
+mod sorter;
 mod writer;
 
 call::export! {
@@ -51,7 +52,6 @@ call::export! {
     clusterTime => cluster::time,
     constraintParse => constraints::parse,
     constraintTest => constraints::test,
-    drfSort => drf::sort,
     matchParse => constraints::parse_match,
     matchTest => constraints::test_match,
     pendingResult => runtime::pending_result,
@@ -74,24 +74,24 @@ call::export! {
     runtimeStanding => runtime::standing,
     runtimeStart => runtime::start,
     runtimeSubmit => runtime::submit,
-    sorterAdd => drf::add,
-    sorterCharge => drf::charge,
-    sorterCredit => drf::credit,
-    sorterFind => drf::find,
-    sorterHeld => drf::held,
-    sorterNew => drf::new,
-    sorterOrder => drf::order,
-    sorterPath => drf::path,
-    sorterPoorest => drf::poorest,
-    sorterRemove => drf::remove,
-    sorterSetActive => drf::set_active,
-    sorterSetTotals => drf::set_totals,
-    sorterSetWeight => drf::set_weight,
-    sorterShare => drf::share,
+    sorterAdd => sorter::add,
+    sorterCharge => sorter::charge,
+    sorterCredit => sorter::credit,
+    sorterFind => sorter::find,
+    sorterHeld => sorter::held,
+    sorterNew => sorter::new,
+    sorterOrder => sorter::order,
+    sorterPath => sorter::path,
+    sorterPoorest => sorter::poorest,
+    sorterRemove => sorter::remove,
+    sorterSetActive => sorter::set_active,
+    sorterSetTotals => sorter::set_totals,
+    sorterSetWeight => sorter::set_weight,
+    sorterShare => sorter::share,
 }
 
 #[cfg(debug_assertions)]
 call::export! {
     "MisuseTest":
-    panicInSorter => drf::panic,
+    panicInSorter => sorter::panic,
 }

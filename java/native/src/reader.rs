@@ -9,6 +9,7 @@ use crate::failure::{Failure, Result};
 
 const _: () = assert!(cfg!(target_endian = "little"), "texts are packed from the low end of each word");
 
+#[derive(Clone)]
 pub struct Reader<'a>(&'a [i64]);
 
 impl<'a> Reader<'a> {

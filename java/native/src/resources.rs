@@ -4,6 +4,7 @@
 //! give kinds by index, which keeps a batch of offers small.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::convert::Infallible;
 use std::iter;
 
@@ -11,11 +12,12 @@ use fairlot::limits::KINDS;
 use fairlot::resources::{
     self, Amount, Kind, Pool, RangeKind, Ranges, ScalarKind, SetKind, Span, Unit, Width,
 };
-use fairlot::{Allocator, Bounds, Catalogue, Quantity, Resources, Role, Scalars};
+use fairlot::{Bounds, Catalogue, Quantity, Resources, Role, Scalars};
 use smallvec::SmallVec;
 
 use crate::call::Call;
 use crate::failure::{Failure, Result};
+use crate::kinds::Kinds;
 use crate::reader::Reader;
 use crate::writer::{Encode, Framed, Writer};
 
@@ -25,44 +27,13 @@ const RANGES: i64 = 1;
 const SET: i64 = 2;
 const DECIMAL: i64 = 3;
 
-/// Finds or registers kinds.
-pub trait Kinds {
-    fn scalar(&mut self, name: &str) -> fairlot::Result<ScalarKind>;
-    fn ranges(&mut self, name: &str) -> fairlot::Result<RangeKind>;
-    fn set(&mut self, name: &str) -> fairlot::Result<SetKind>;
-}
-
-impl Kinds for Catalogue {
-    fn scalar(&mut self, name: &str) -> fairlot::Result<ScalarKind> {
-        self.scalar(name)
-    }
-
-    fn ranges(&mut self, name: &str) -> fairlot::Result<RangeKind> {
-        self.ranges(name)
-    }
-
-    fn set(&mut self, name: &str) -> fairlot::Result<SetKind> {
-        self.set(name)
-    }
-}
-
-impl Kinds for Allocator {
-    fn scalar(&mut self, name: &str) -> fairlot::Result<ScalarKind> {
-        self.scalar_kind(name)
-    }
-
-    fn ranges(&mut self, name: &str) -> fairlot::Result<RangeKind> {
-        self.range_kind(name)
-    }
-
-    fn set(&mut self, name: &str) -> fairlot::Result<SetKind> {
-        self.set_kind(name)
-    }
+thread_local! {
+    static RECENT_KINDS: RefCell<Catalogue> = RefCell::default();
 }
 
 impl Reader<'_> {
     /// Resources that Java has built, which name each pool once.
-    pub fn resources(&mut self, kinds: &mut dyn Kinds) -> Result<Resources> {
+    pub fn resources(&mut self, kinds: &mut Kinds) -> Result<Resources> {
         let (mut resources, mut others) = (Resources::new(), Vec::new());
         for _ in 0..self.word()? {
             // The usual pools go straight in, with no sorting and no allocation.
@@ -82,7 +53,7 @@ impl Reader<'_> {
         Ok(resources)
     }
 
-    pub fn bounds(&mut self, kinds: &mut dyn Kinds) -> Result<Bounds> {
+    pub fn bounds(&mut self, kinds: &mut Kinds) -> Result<Bounds> {
         let mut bounds = Bounds::default();
         for _ in 0..self.word()? {
             bounds.set(kinds.scalar(self.text()?)?, Some(self.parse()?));
@@ -90,7 +61,7 @@ impl Reader<'_> {
         Ok(bounds)
     }
 
-    fn pool(&mut self, kinds: &mut dyn Kinds) -> Result<Pool> {
+    fn pool(&mut self, kinds: &mut Kinds) -> Result<Pool> {
         let (name, role) = (self.text()?, self.text()?);
         let amount = match self.word()? {
             SCALAR => Amount::Scalar(kinds.scalar(name)?, Quantity::from_thousandths(self.word()?)?),
@@ -170,10 +141,29 @@ impl Encode for Bounds {
     }
 }
 
-/// Reads the resources that an operation is on, into a catalogue for this call alone.
-fn receiver(call: &mut Call) -> Result<(Resources, Catalogue)> {
-    let mut catalogue = Catalogue::default();
-    Ok((call.input.resources(&mut catalogue)?, catalogue))
+/// Runs an operation that has no cluster, with the kinds that this thread used last to spare registering them.
+///
+/// Those may clash with its own or leave no room, so only a failure that starts from no kinds is final.
+fn with_kinds(call: Call, operation: impl Fn(&mut Reader, &mut Kinds, &mut Writer) -> Result) -> Result {
+    let mut run = |catalogue: &mut Catalogue| {
+        let mut kinds = Kinds::new(catalogue);
+        operation(&mut call.input.clone(), &mut kinds, call.output)?;
+        if let Cow::Owned(grown) = kinds.catalogue {
+            *catalogue = grown;
+        }
+        Ok(())
+    };
+    RECENT_KINDS.with_borrow_mut(|recent| {
+        run(recent).or_else(|_| {
+            *recent = Catalogue::default();
+            run(recent)
+        })
+    })
+}
+
+fn reply(out: &mut Writer, kinds: &Kinds, resources: impl Encode) -> Result {
+    out.put((&*kinds.catalogue, resources));
+    Ok(())
 }
 
 pub fn parse(mut call: Call) -> Result {
@@ -182,52 +172,61 @@ pub fn parse(mut call: Call) -> Result {
     call.reply((catalogue, resources))
 }
 
-pub fn build(mut call: Call) -> Result {
-    let mut catalogue = Catalogue::default();
-    let pools: Vec<Pool> = call.input.list(|input| input.pool(&mut catalogue))?;
-    call.reply((catalogue, Resources::from_pools(pools)?))
+pub fn build(call: Call) -> Result {
+    with_kinds(call, |input, kinds, out| {
+        let pools: Vec<Pool> = input.list(|input| input.pool(kinds))?;
+        reply(out, kinds, Resources::from_pools(pools)?)
+    })
 }
 
-pub fn print(mut call: Call) -> Result {
-    let (resources, catalogue) = receiver(&mut call)?;
-    call.reply(catalogue.display(&resources).to_string())
+pub fn print(call: Call) -> Result {
+    with_kinds(call, |input, kinds, out| {
+        let resources = input.resources(kinds)?;
+        out.put(kinds.catalogue.display(&resources).to_string());
+        Ok(())
+    })
 }
 
-pub fn contain(mut call: Call) -> Result {
-    let (resources, mut catalogue) = receiver(&mut call)?;
-    let other = call.input.resources(&mut catalogue)?;
-    call.reply(resources.contains(&other))
+pub fn contain(call: Call) -> Result {
+    with_kinds(call, |input, kinds, out| {
+        out.put(input.resources(kinds)?.contains(&input.resources(kinds)?));
+        Ok(())
+    })
 }
 
-pub fn add(mut call: Call) -> Result {
-    let (mut resources, mut catalogue) = receiver(&mut call)?;
-    resources.try_add(&call.input.resources(&mut catalogue)?)?;
-    call.reply((catalogue, resources))
+pub fn add(call: Call) -> Result {
+    with_kinds(call, |input, kinds, out| {
+        let mut resources = input.resources(kinds)?;
+        resources.try_add(&input.resources(kinds)?)?;
+        reply(out, kinds, &resources)
+    })
 }
 
-pub fn subtract(mut call: Call) -> Result {
-    let (mut resources, mut catalogue) = receiver(&mut call)?;
-    resources.try_subtract(&call.input.resources(&mut catalogue)?)?;
-    call.reply((catalogue, resources))
+pub fn subtract(call: Call) -> Result {
+    with_kinds(call, |input, kinds, out| {
+        let mut resources = input.resources(kinds)?;
+        resources.try_subtract(&input.resources(kinds)?)?;
+        reply(out, kinds, &resources)
+    })
 }
 
-pub fn pick_ports(mut call: Call) -> Result {
-    let (mut resources, mut catalogue) = receiver(&mut call)?;
-    let kind = catalogue.ranges(call.input.text()?)?;
-    let exact: Vec<u32> = call.input.list(|port| port.natural("a port"))?;
-    let more = call.input.natural("the number of ports")?;
-    call.reply((catalogue, resources.take_ports(kind, &exact, more)?))
+pub fn pick_ports(call: Call) -> Result {
+    with_kinds(call, |input, kinds, out| {
+        let (mut resources, kind) = (input.resources(kinds)?, kinds.ranges(input.text()?)?);
+        let exact: Vec<u32> = input.list(|port| port.natural("a port"))?;
+        reply(out, kinds, resources.take_ports(kind, &exact, input.natural("the number of ports")?)?)
+    })
 }
 
-pub fn fit_tasks(mut call: Call) -> Result {
-    let (offer, mut catalogue) = receiver(&mut call)?;
-    let input = &mut call.input;
-    let (role, size) = (input.parse()?, input.resources(&mut catalogue)?);
-    let ports = match input.natural("the number of ports")? {
-        0 => None,
-        count => Some((catalogue.ranges("ports")?, count)),
-    };
-    let (overhead, most) = (input.resources(&mut catalogue)?, input.natural("the number of tasks")?);
-    let fitting = resources::fit_tasks(&offer, &role, &Unit { size, ports }, Some(&overhead), most)?;
-    call.reply((catalogue, fitting.overhead, fitting.parts, fitting.left))
+pub fn fit_tasks(call: Call) -> Result {
+    with_kinds(call, |input, kinds, out| {
+        let (offer, role, size) = (input.resources(kinds)?, input.parse()?, input.resources(kinds)?);
+        let ports = match input.natural("the number of ports")? {
+            0 => None,
+            count => Some((kinds.ranges("ports")?, count)),
+        };
+        let (overhead, most) = (input.resources(kinds)?, input.natural("the number of tasks")?);
+        let fitting = resources::fit_tasks(&offer, &role, &Unit { size, ports }, Some(&overhead), most)?;
+        reply(out, kinds, (fitting.overhead, fitting.parts, fitting.left))
+    })
 }

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use fairlot::resources::{Kind, RangeKind, ScalarKind, SetKind};
 use fairlot::runtime::{self, Handle, Options, Pending};
-use fairlot::{Allocator, Catalogue};
+use fairlot::{Catalogue, Change};
 use parking_lot::RwLock;
 
 use crate::call::Call;
@@ -12,12 +11,11 @@ use crate::cluster::{Books, Cluster, Keeper};
 use crate::failure::{Failure, Result};
 use crate::queue::Queue;
 use crate::reader::Reader;
-use crate::resources::Kinds;
 
 pub struct Runtime {
     driver: runtime::Runtime,
     /// A copy, so that answers and polls need not wait for the allocator. It has each kind before any use.
-    catalogue: Arc<RwLock<Catalogue>>,
+    pub catalogue: Arc<RwLock<Catalogue>>,
 }
 
 impl Runtime {
@@ -25,36 +23,15 @@ impl Runtime {
         self.driver.handle()
     }
 
-    /// Copies are stored while the allocator is held, so an older one never replaces a newer.
-    fn copy_catalogue(&self) -> fairlot::Result<()> {
-        self.handle()
-            .inspect(|allocator: &Allocator| self.catalogue.write().clone_from(allocator.catalogue()))
-    }
-
-    /// Finds a kind, or registers it by parsing `nothing` of it.
-    fn kind<K>(&self, name: &str, nothing: &str, typed: impl Fn(Kind) -> Option<K>) -> fairlot::Result<K> {
-        let find = || self.catalogue.read().find(name).and_then(&typed);
-        find().map(Ok).unwrap_or_else(|| {
-            // Checks the name, which the text form could otherwise take for several parts.
-            Catalogue::default().scalar(name)?;
-            self.handle().parse(&format!("{name}:{nothing}"))?;
-            self.copy_catalogue()?;
-            Ok(find().expect("parsing registers a kind"))
-        })
-    }
-}
-
-impl Kinds for &Runtime {
-    fn scalar(&mut self, name: &str) -> fairlot::Result<ScalarKind> {
-        self.kind(name, "0", |kind| if let Kind::Scalar(kind) = kind { Some(kind) } else { None })
-    }
-
-    fn ranges(&mut self, name: &str) -> fairlot::Result<RangeKind> {
-        self.kind(name, "[]", |kind| if let Kind::Ranges(kind) = kind { Some(kind) } else { None })
-    }
-
-    fn set(&mut self, name: &str) -> fairlot::Result<SetKind> {
-        self.kind(name, "{}", |kind| if let Kind::Set(kind) = kind { Some(kind) } else { None })
+    /// Registers the kinds of a change that can be read. They stay, since other threads may use them at once.
+    pub fn read_change(&self, input: &Reader) -> Result<Change> {
+        let (change, registration) = input.change_for(&self.catalogue.read())?;
+        let Some(registration) = registration else { return Ok(change) };
+        self.handle().parse(&registration)?;
+        // Copies are stored while the allocator is held, so an older one never replaces a newer.
+        self.handle().inspect(|allocator| self.catalogue.write().clone_from(allocator.catalogue()))?;
+        // Another thread's kinds may have taken the indices of the first reading.
+        Ok(input.change_for(&self.catalogue.read())?.0)
     }
 }
 
@@ -100,9 +77,9 @@ pub fn open_queue(mut call: Call) -> Result {
     call.reply_with_peer(Queue { notices, catalogue: runtime.catalogue.clone() })
 }
 
-pub fn submit(mut call: Call) -> Result {
-    let mut runtime = runtime(&call)?;
-    let change = call.input.change(&mut runtime)?;
+pub fn submit(call: Call) -> Result {
+    let runtime = runtime(&call)?;
+    let change = runtime.read_change(&call.input)?;
     call.reply_with_peer(runtime.handle().submit(change))
 }
 

@@ -8,8 +8,8 @@ import java.util.Optional;
 /**
  * An allocator behind one queue for each framework. Any thread may make any call.
  *
- * <p>The host either {@link #pump}s it or {@link #start}s a thread that does. Answers, {@link #submit} and
- * {@link #standing} do not wait for the allocator, except to name a kind for the first time. Other calls do.
+ * <p>The host either {@link #pump}s it or {@link #start}s a thread that does. Answers and {@link #standing}
+ * never wait for the allocator, and {@link #submit} only to name a new kind. Other calls do wait.
  */
 public final class AllocatorRuntime extends Cluster {
     private AllocatorRuntime(long address) {
@@ -53,7 +53,12 @@ public final class AllocatorRuntime extends Cluster {
         answerOne(loneAnswer().add(offer, List.of(parts)));
     }
 
-    /** Queues a change. Changes are made in order, each after the answers that won before it. */
+    /**
+     * Queues a change. Changes are made in order, each after the answers that won before it.
+     *
+     * <p>A malformed change, or one whose kinds clash with the cluster's, throws here. Other refusals come
+     * from the result.
+     */
     public Pending submit(Change change) {
         long address = peer.call(Native::runtimeSubmit, Encoder.local().raw(change.words())).word();
         return new Pending(this, address);

@@ -14,7 +14,7 @@ import java.util.Optional;
  * <p>An answer may refuse what goes back for some time, during which the framework is not offered it again.
  * Where no time is given, an {@link Allocator} takes none and an {@link AllocatorRuntime} its default.
  *
- * <p>Once the batch has grown to size, only failures make garbage. It is not thread-safe.
+ * <p>Once the batch has grown to size, only failures make garbage. It is not thread-safe, even to read.
  */
 public final class Answers {
     // The crate's answers.rs has the same numbers.
@@ -28,6 +28,8 @@ public final class Answers {
     private final Encoder items = new Encoder();
     private final Decoder reply = new Decoder();
     private int size;
+    /** Where the last whole item ends. What follows is from an addition that threw. */
+    private int end;
     /** The part of the last accept, if it had just one. */
     private Resources lastPart;
     /** Where each item's result is in the reply. */
@@ -67,26 +69,22 @@ public final class Answers {
 
     /** Gives an offer back. */
     public Answers decline(long offer) {
-        begin(DECLINE, offer).word(DEFAULT_REFUSE);
-        return this;
+        return finish(begin(DECLINE, offer).word(DEFAULT_REFUSE));
     }
 
     /** Gives an offer back, and refuses it for some time. */
     public Answers decline(long offer, Duration refuse) {
-        long nanoseconds = Encoder.nanoseconds(refuse);
-        begin(DECLINE, offer).word(nanoseconds);
-        return this;
+        return finish(begin(DECLINE, offer).duration(refuse));
     }
 
     /** Ends a lease. */
     public Answers release(long lease) {
-        begin(RELEASE, lease);
-        return this;
+        return finish(begin(RELEASE, lease));
     }
 
     /** Empties it and keeps its memory. */
     public Answers clear() {
-        items.clear();
+        end = 0;
         size = 0;
         entered = 0;
         lastPart = null;
@@ -118,7 +116,7 @@ public final class Answers {
     /** Returns how many items failed. */
     int enter(Peer peer) {
         entered = 0;
-        peer.call(Native::clusterAnswer, items, reply);
+        peer.call(Native::clusterAnswer, items.truncate(end), reply);
         if (size > results.length) {
             results = new int[size + size / 2];
         }
@@ -145,33 +143,31 @@ public final class Answers {
         if (parts.size() == 1) {
             return add(verb, offer, refuse, parts.get(0));
         }
-        // Counted first, so that a null part leaves no half-written item.
-        int length = 0;
-        for (int part = 0; part < parts.size(); part++) {
-            length = Math.addExact(length, parts.get(part).words().length);
-        }
-        begin(verb, offer).word(refuse).word(length);
+        int start = begin(verb, offer).word(refuse).word(0).size();
         for (int part = 0; part < parts.size(); part++) {
             items.resources(parts.get(part));
         }
+        items.set(start - 1, items.size() - start);
         lastPart = null;
-        return this;
+        return finish(items);
     }
 
     private Answers add(int verb, long offer, long refuse, Resources part) {
-        if (Objects.requireNonNull(part) == lastPart) {
-            begin(verb, offer).word(refuse).word(SAME_PARTS);
-        } else {
-            begin(verb, offer).word(refuse).longs(part.words());
-            lastPart = part;
-        }
+        begin(verb, offer).word(refuse);
+        finish(Objects.requireNonNull(part) == lastPart ? items.word(SAME_PARTS) : items.longs(part.words()));
+        lastPart = part;
         return this;
     }
 
     private Encoder begin(int verb, long id) {
+        return items.truncate(end).word(verb).word(id);
+    }
+
+    private Answers finish(Encoder written) {
+        end = written.size();
         size++;
         entered = 0;
-        return items.word(verb).word(id);
+        return this;
     }
 
     private Decoder result(int index) {

@@ -5,8 +5,10 @@ import java.util.Objects;
 /**
  * Reusable rows that one native call fills, each about resources on an agent.
  *
- * <p>Filling a batch replaces its rows. Once it has grown to size, filling and reading it make no garbage,
- * except where a method says so. Like an {@code ArrayList}, it is not thread-safe.
+ * <p>Filling a batch replaces its rows, and a call that throws leaves it empty. Once it has grown to size,
+ * filling and reading it make no garbage, except where a method says so.
+ *
+ * <p>Reading moves a cursor, so even that is for one thread at a time, and not for a parallel stream.
  */
 public abstract class Batch {
     /** A row is its length, its framework, its agent, the subclass's fields, a role and resources. */
@@ -82,7 +84,7 @@ public abstract class Batch {
         return reply.seek(resourcesAt(index)).resources();
     }
 
-    /** Leaves the reply just after the rows. If the call throws, there are none. */
+    /** Leaves the reply just after the rows. */
     void fill(Peer peer, Native.Operation operation, Encoder arguments) {
         size = 0;
         int count = peer.call(operation, arguments, reply).withKinds().count();

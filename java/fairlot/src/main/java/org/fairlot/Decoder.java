@@ -16,7 +16,7 @@ final class Decoder {
     private int at;
     private long[] encodedKinds = {};
     /** The kinds of each {@link Pool.Type}, interned so that literals are found by identity. */
-    private final String[][] kinds = new String[3][];
+    private String[][] kinds = new String[3][];
 
     /** Makes the call, and throws if it was refused. */
     Decoder receive(Native.Operation operation, long address, long[] request, int length) {
@@ -121,8 +121,12 @@ final class Decoder {
         int length = count();
         int end = at + length;
         if (!Arrays.equals(words, at, end, encodedKinds, 0, encodedKinds.length)) {
-            encodedKinds = Arrays.copyOfRange(words, at, end);
-            Arrays.setAll(kinds, type -> list(name -> text().intern()).toArray(new String[0]));
+            long[] encoded = Arrays.copyOfRange(words, at, end);
+            String[][] names = new String[kinds.length][];
+            Arrays.setAll(names, type -> list(name -> text().intern()).toArray(new String[0]));
+            // Both or neither, or an OutOfMemoryError would leave later replies with the wrong names.
+            encodedKinds = encoded;
+            kinds = names;
         }
         return seek(end);
     }

@@ -2,6 +2,9 @@ package org.fairlot;
 
 /** The dominant-resource order of a flat list of clients, in one call. Any thread may use it. */
 public final class Drf {
+    /** The length of an array that is null. */
+    private static final int NONE = -1;
+
     private Drf() {}
 
     /** Returns the indices of unweighted clients, poorest first. See the other {@code sort}. */
@@ -23,22 +26,20 @@ public final class Drf {
      * @param charges how many allocations each client has had, or null for none
      */
     public static void sort(long[] totals, long[] held, double[] weights, long[] charges, int[] order) {
-        Encoder arguments = Encoder.local().word(order.length).longs(totals).longs(held);
-        arguments.flag(weights != null);
+        int weightCount = weights == null ? NONE : weights.length;
+        int chargeCount = charges == null ? NONE : charges.length;
+        long words = (long) totals.length + held.length + Math.max(weightCount, 0) + Math.max(chargeCount, 0);
+        long ints = 2 * words + order.length;
+        Scratch scratch = Scratch.local(ints);
+        scratch.longs.clear().put(totals).put(held);
         if (weights != null) {
-            arguments.word(weights.length);
-            for (double weight : weights) {
-                arguments.real(weight);
-            }
+            scratch.doubles.position(totals.length + held.length).put(weights);
         }
-        arguments.flag(charges != null);
         if (charges != null) {
-            arguments.longs(charges);
+            scratch.longs.position((int) words - charges.length).put(charges);
         }
-        Decoder reply = arguments.send(Native::drfSort);
-        long[] indices = reply.words();
-        for (int place = 0, start = reply.position(); place < order.length; place++) {
-            order[place] = (int) indices[start + place];
-        }
+        Scratch.check(Native.drfSort(
+                scratch.address, (int) ints, totals.length, held.length, weightCount, chargeCount));
+        scratch.get(2 * (int) words, order, order.length);
     }
 }

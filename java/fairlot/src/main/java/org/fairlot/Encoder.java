@@ -3,7 +3,7 @@ package org.fairlot;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collection;
+import java.util.List;
 
 /** Writes the arguments of a native call as words. The crate's {@code reader.rs} reads them. */
 final class Encoder {
@@ -22,12 +22,22 @@ final class Encoder {
             local = new Encoder();
             LOCAL.set(local);
         }
-        local.clear();
-        return local;
+        return local.truncate(0);
     }
 
-    void clear() {
-        size = 0;
+    int size() {
+        return size;
+    }
+
+    /** Drops all but the first words. */
+    Encoder truncate(int kept) {
+        size = kept;
+        return this;
+    }
+
+    /** Replaces a word that is already written. */
+    void set(int position, long word) {
+        words[position] = word;
     }
 
     Encoder word(long word) {
@@ -46,13 +56,9 @@ final class Encoder {
 
     /** Words that are already encoded. */
     Encoder raw(long[] more) {
-        return raw(more, more.length);
-    }
-
-    Encoder raw(long[] more, int length) {
-        reserve(length);
-        System.arraycopy(more, 0, words, size, length);
-        size += length;
+        reserve(more.length);
+        System.arraycopy(more, 0, words, size, more.length);
+        size += more.length;
         return this;
     }
 
@@ -92,7 +98,7 @@ final class Encoder {
         return text == null ? flag(false) : flag(true).text(text);
     }
 
-    Encoder texts(Collection<String> texts) {
+    Encoder texts(List<String> texts) {
         word(texts.size());
         texts.forEach(this::text);
         return this;

@@ -1,5 +1,7 @@
 package org.fairlot;
 
+import java.nio.ByteBuffer;
+
 /** The functions of the crate {@code fairlot-jni}. It finds them by name, so shading must not move this. */
 final class Native {
     static {
@@ -8,7 +10,7 @@ final class Native {
 
     private Native() {}
 
-    /** The form of every function here but the first two. */
+    /** The form of every function from {@link #allocatorMakeOffers} on. */
     interface Operation {
         /**
          * Reads its arguments from {@code in} and writes its reply to {@code out}.
@@ -24,12 +26,13 @@ final class Native {
     /** Frees a native object that no call is using, or will. */
     static native void free(long peer);
 
-    /**
-     * Reads the first {@code inputs} numbers, and writes the rest up to {@code length}, which it must have.
-     *
-     * @return null, or a failure as an {@link Operation} gives it
-     */
-    static native long[] portsPartition(int[] numbers, int inputs, int length);
+    /** Where the memory of a direct buffer is. */
+    static native long addressOf(ByteBuffer buffer);
+
+    // These work in the first ints of a Scratch, which must have so many. They return null or a failure.
+    static native long[] drfSort(long scratch, int ints, int totals, int held, int weights, int charges);
+    static native long[] portsCheck(long scratch, int ints, int ranges, int exact, int more);
+    static native long[] portsTake(long scratch, int ints, int ranges, int exact, int more);
 
     static native long[] allocatorMakeOffers(long peer, long[] in, int length, long[] out, int room);
     static native long[] allocatorNew(long peer, long[] in, int length, long[] out, int room);
@@ -64,8 +67,6 @@ final class Native {
 
     static native long[] constraintParse(long peer, long[] in, int length, long[] out, int room);
     static native long[] constraintTest(long peer, long[] in, int length, long[] out, int room);
-
-    static native long[] drfSort(long peer, long[] in, int length, long[] out, int room);
 
     static native long[] matchParse(long peer, long[] in, int length, long[] out, int room);
     static native long[] matchTest(long peer, long[] in, int length, long[] out, int room);

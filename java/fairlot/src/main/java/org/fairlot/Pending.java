@@ -23,7 +23,10 @@ public final class Pending {
         return ask(Native::pendingResult, Encoder.local());
     }
 
-    /** Blocks until there is a result. If nobody else is working through the changes, this thread does. */
+    /**
+     * Blocks until there is a result, and ignores interrupts. If nobody else is working through the changes,
+     * this thread does.
+     */
     public Effect await() {
         return ask(Native::pendingWait, Encoder.local().flag(false)).orElseThrow();
     }

@@ -58,7 +58,7 @@ public final class PortRanges {
         return get(index, 2);
     }
 
-    /** The ranges as {@code [80-90(7), 443-443(0)]}, with their tags in brackets. */
+    /** The ranges as {@code [80-90(7), 443-443(0)]}, with their tags in parentheses. */
     @Override
     public String toString() {
         return IntStream.range(0, size)
@@ -67,16 +67,16 @@ public final class PortRanges {
     }
 
     /** Replaces the ranges with {@code count} from {@code source}. */
-    void assign(int[] source, int start, int count) {
+    void assign(Scratch source, int start, int count) {
         if (RANGE * count > numbers.length) {
             numbers = new int[2 * RANGE * count];
         }
-        System.arraycopy(source, start, numbers, 0, RANGE * count);
+        source.get(start, numbers, RANGE * count);
         size = count;
     }
 
-    void copyTo(int[] target, int start, int count) {
-        System.arraycopy(numbers, 0, target, start, RANGE * count);
+    void copyTo(Scratch target, int count) {
+        target.put(0, numbers, RANGE * count);
     }
 
     private int get(int index, int field) {

@@ -8,19 +8,18 @@ import java.util.Objects;
  * Port partitioning: some exact ports, and so many more, out of tagged ranges. Any thread may use it.
  *
  * <p>Input may be in any order, and ascending is the fastest. Ranges that overlap and a port that is wanted
- * twice throw {@link InvalidException}. One call takes up to 262,144 ranges and exact ports together.
+ * twice throw {@link InvalidException}. One call takes up to 7 million ranges and exact ports together.
  */
 public final class Ports {
-    /** Ranges and exact ports in one call, which bounds the buffer that a thread keeps. */
-    private static final int MOST = 1 << 18;
-    private static final ThreadLocal<int[]> BUFFER = ThreadLocal.withInitial(() -> new int[0]);
-
     private Ports() {}
 
     /** Whether {@code ranges} hold every port of {@code exact}, and {@code more} ports besides. */
     public static boolean check(PortRanges ranges, int[] exact, int more) {
         int count = ranges.size();
-        return partition(ranges, count, exact, more, 0, 1)[inputs(count, exact)] != 0;
+        Scratch scratch = load(ranges, count, exact, 1);
+        int at = RANGE * count + exact.length;
+        Scratch.check(Native.portsCheck(scratch.address, at + 1, count, exact.length, more));
+        return scratch.ints.get(at) != 0;
     }
 
     /**
@@ -35,43 +34,20 @@ public final class Ports {
             throw new InvalidException("taken and left are the same list");
         }
         int count = ranges.size();
-        int takenRoom = exact.length + Math.max(0, Math.min(more, count));
-        int leftRoom = exact.length + count;
-        int[] numbers = partition(ranges, count, exact, more, takenRoom, 2 + RANGE * (takenRoom + leftRoom));
-        int at = inputs(count, exact);
-        taken.assign(numbers, at + 2, numbers[at]);
-        left.assign(numbers, at + 2 + RANGE * takenRoom, numbers[at + 1]);
+        // The two sizes, and then room for each list.
+        long outputs = 2 + 2L * RANGE * count + 2L * RANGE * exact.length;
+        Scratch scratch = load(ranges, count, exact, outputs);
+        int at = RANGE * count + exact.length;
+        Scratch.check(Native.portsTake(scratch.address, at + (int) outputs, count, exact.length, more));
+        taken.assign(scratch, at + 2, scratch.ints.get(at));
+        left.assign(scratch, at + 2 + RANGE * (count + exact.length), scratch.ints.get(at + 1));
     }
 
-    /**
-     * Returns a buffer that starts with the inputs: {@code count}, the {@code room} for taken ranges, the
-     * ranges, {@code more} and {@code exact}. The outputs follow. A lone one is the verdict of a check.
-     * Otherwise they are the counts of taken and left, and then the room for each.
-     */
-    private static int[] partition(
-            PortRanges ranges, int count, int[] exact, int more, int room, int outputs) {
-        if ((long) count + exact.length > MOST) {
-            throw new LimitException("past the limit of " + MOST + " ranges and exact ports in one call");
-        }
-        int inputs = inputs(count, exact);
-        int[] numbers = BUFFER.get();
-        if (inputs + outputs > numbers.length) {
-            numbers = new int[inputs + outputs];
-            BUFFER.set(numbers);
-        }
-        numbers[0] = count;
-        numbers[1] = room;
-        ranges.copyTo(numbers, 2, count);
-        numbers[2 + RANGE * count] = more;
-        System.arraycopy(exact, 0, numbers, inputs - exact.length, exact.length);
-        long[] failure = Native.portsPartition(numbers, inputs, inputs + outputs);
-        if (failure != null) {
-            new Decoder().adopt(failure);
-        }
-        return numbers;
-    }
-
-    private static int inputs(int ranges, int[] exact) {
-        return 3 + RANGE * ranges + exact.length;
+    /** The caller reads {@code count} just once, so that a race on {@code ranges} cannot upset the layout. */
+    private static Scratch load(PortRanges ranges, int count, int[] exact, long outputs) {
+        Scratch scratch = Scratch.local((long) RANGE * count + exact.length + outputs);
+        ranges.copyTo(scratch, count);
+        scratch.put(RANGE * count, exact, exact.length);
+        return scratch;
     }
 }

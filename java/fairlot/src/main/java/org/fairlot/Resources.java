@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  * {@code cpus:4;ports:[80-90];devices:{sda};cpus(web):2}.
  *
  * <p>Arithmetic is exact to thousandths and goes pool by pool. Kinds go by name, so the same resources can be
- * used with any allocator, and outlive it.
+ * used with any allocator, and outlive it. The operands of one call, even of {@link #contains}, must agree on
+ * each name's type and have at most 16 kinds of each type between them.
  */
 public final class Resources extends Value {
     /** No resources. */
@@ -56,12 +57,17 @@ public final class Resources extends Value {
 
     /** The same as {@link #amount}, in thousandths and exact. */
     public long thousandths(String kind) {
-        return poolsOf(kind).mapToLong(Pool::thousandths).sum();
+        long sum = 0;
+        for (Pool pool : pools) {
+            sum += kind.equals(pool.kind()) ? pool.thousandths() : 0;
+        }
+        return sum;
     }
 
     /** The ranges of a kind, pool after pool. */
     public List<Range> ranges(String kind) {
-        return poolsOf(kind).flatMap(pool -> pool.ranges().stream()).collect(Collectors.toUnmodifiableList());
+        Stream<Pool> ofKind = pools.stream().filter(pool -> kind.equals(pool.kind()));
+        return ofKind.flatMap(pool -> pool.ranges().stream()).collect(Collectors.toUnmodifiableList());
     }
 
     /** Whether each pool has all that the same pool of {@code other} has. */
@@ -126,11 +132,10 @@ public final class Resources extends Value {
         return Encoder.local().raw(words);
     }
 
-    private Stream<Pool> poolsOf(String kind) {
-        return pools.stream().filter(pool -> kind.equals(pool.kind()));
-    }
-
-    /** Adds up pools, which {@link #build} checks. The role {@code *} means unreserved. */
+    /**
+     * Adds up pools, which {@link #build} checks. The role {@code *} means unreserved. An amount that is not
+     * 0 but would round to it is refused.
+     */
     public static final class Builder {
         /** A further type on the wire: a scalar as decimal text, to be rounded as all text is. */
         private static final int DECIMAL = 3;
@@ -166,7 +171,7 @@ public final class Resources extends Value {
 
         /** Adds reserved items of a set. */
         public Builder items(String kind, String role, Collection<String> items) {
-            return add(pool(kind, role, Pool.Type.SET.ordinal()).texts(items));
+            return add(pool(kind, role, Pool.Type.SET.ordinal()).texts(List.copyOf(items)));
         }
 
         /** The sum so far. */

@@ -27,6 +27,8 @@ class KernelsTest {
         assertArrayEquals(new int[] {2, 1, 0}, order);
         Drf.sort(totals, held, new double[] {1, 100, 0.1}, null, order);
         assertArrayEquals(new int[] {1, 0, 2}, order);
+        Drf.sort(totals, held, new double[] {100, 100, 0.1}, new long[] {2, 1, 0}, order);
+        assertArrayEquals(new int[] {1, 0, 2}, order);
 
         assertThrows(InvalidException.class, () -> Drf.sort(totals, new long[3]));
         assertThrows(InvalidException.class, () -> Drf.sort(totals, held, new double[2], null, order));

@@ -3,13 +3,18 @@ package org.fairlot;
 import static org.fairlot.Resources.parse;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
@@ -191,15 +196,106 @@ class MisuseTest {
     }
 
     @Test
+    void aRefusedChangeUsesUpNoKind() {
+        allocator.addAgent("n1", CPU);
+        for (int i = 0; i < 20; i++) {
+            Resources exotic = parse("a" + i + ":1;b" + i + ":[1];c" + i + ":{x}");
+            assertThrows(ConflictException.class, () -> allocator.addAgent("n1", exotic));
+        }
+        Resources retyped = parse("a0:[1];b0:{x};c0:1");
+        assertEquals(retyped, allocator.agentStanding(allocator.addAgent("n2", retyped)).total());
+        allocator.audit();
+    }
+
+    @Test
+    void aMalformedChangeUsesUpNoKindOfARuntime() {
+        try (AllocatorRuntime runtime = AllocatorRuntime.builder().build()) {
+            Quota malformed = Quota.builder().limit("gpus", -1).build();
+            assertThrows(InvalidException.class, () -> runtime.apply(Change.setQuota("a", malformed)));
+            assertThrows(InvalidException.class, () -> runtime.submit(Change.setQuota("a", malformed)));
+            Resources retyped = parse("gpus:{x}");
+            assertEquals(retyped, runtime.agentStanding(runtime.addAgent("n1", retyped)).total());
+        }
+    }
+
+    @Test
+    void anAnswerUsesUpNoKind() {
+        Offers offers = new Offers();
+        Notices notices = new Notices();
+        try (AllocatorRuntime runtime = AllocatorRuntime.builder().build();
+                OfferQueue queue = runtime.openQueue(runtime.addFramework("f", "*"))) {
+            allocator.addFramework("f", "*");
+            List.of(allocator, runtime).forEach(cluster -> cluster.addAgent("n1", CPU));
+            runtime.pump(Duration.ZERO);
+            assertEquals(List.of(1, 1), List.of(allocator.makeOffers(offers), queue.poll(notices)));
+            Resources typo = parse("cups:1");
+            for (Executable accept : List.<Executable>of(
+                    () -> allocator.accept(offers.offer(0), typo),
+                    () -> runtime.accept(notices.offer(0), typo))) {
+                assertTrue(assertThrows(InsufficientException.class, accept).getMessage().contains("cups"));
+            }
+            Answers fitting = new Answers().acceptFitting(offers.offer(0), List.of(typo, CPU), Duration.ZERO);
+            assertEquals(List.of(0, 1), List.of(allocator.answer(fitting), fitting.leaseCount(0)));
+            Resources retyped = parse("cups:{x}");
+            for (Cluster cluster : List.of(allocator, runtime)) {
+                assertEquals(retyped, cluster.agentStanding(cluster.addAgent("n2", retyped)).total());
+            }
+        }
+    }
+
+    @Test
+    void anAnswerThatThrowsHalfWayLeavesTheBatchWhole() {
+        allocator.addFramework("f", "*");
+        allocator.addAgent("n1", CPU);
+        Offers offers = new Offers();
+        allocator.makeOffers(offers);
+        // Like a concurrent list that another thread empties, at each moment in turn.
+        for (int moment = 0; moment < 4; moment++) {
+            AtomicInteger reads = new AtomicInteger(moment);
+            List<Resources> shrinking = new AbstractList<>() {
+                @Override
+                public int size() {
+                    return 2;
+                }
+
+                @Override
+                public Resources get(int index) {
+                    return Collections.nCopies(reads.getAndDecrement() > 0 ? 2 : 0, CPU).get(index);
+                }
+            };
+            Answers answers = new Answers();
+            try {
+                answers.accept(offers.offer(0), shrinking, Duration.ZERO);
+            } catch (IndexOutOfBoundsException emptied) {
+                assertEquals(List.of(0, 0), List.of(answers.size(), allocator.answer(answers)));
+            }
+            answers.release(1);
+            assertEquals(answers.size(), allocator.answer(answers));
+            assertInstanceOf(NotFoundException.class, answers.failure(answers.size() - 1).orElseThrow());
+        }
+    }
+
+    @Test
+    void aReplyTooLargeForTheHeapIsAnOutOfMemoryError() throws Exception {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        Process small = new ProcessBuilder(java, "-Xmx16m", "-Xcheck:jni",
+                "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"),
+                SmallHeap.class.getName())
+                .redirectErrorStream(true).start();
+        assertEquals("cpus:1", new String(small.getInputStream().readAllBytes(), StandardCharsets.UTF_8));
+    }
+
+    @Test
     void absurdSizesAreRefused() {
         long framework = allocator.addFramework("f", "*");
         int most = Integer.MAX_VALUE;
+        PortRanges none = new PortRanges();
         for (Executable call : List.<Executable>of(
                 () -> new Sorter(most),
                 () -> AllocatorRuntime.builder().queueCapacity(most).build(),
                 () -> allocator.addAgent("n".repeat(10_000_000), CPU),
                 () -> allocator.setTime(Duration.ofSeconds(Long.MAX_VALUE)),
-                () -> Ports.check(new PortRanges(), new int[1_000_000], 0),
+                () -> Ports.take(none, new int[10_000_000], 0, new PortRanges(), none),
                 () -> Resources.parse("cpus:1;".repeat(200_000)),
                 () -> Drf.sort(new long[0], new long[0], null, null, new int[2_000_000]))) {
             assertThrows(LimitException.class, call);
@@ -251,5 +347,17 @@ class MisuseTest {
         AllocatorRuntime runtime = AllocatorRuntime.builder().build();
         runtime.start();
         return runtime;
+    }
+
+    /** Prints only if it gets the error, and can still use the library after it. */
+    static final class SmallHeap {
+        public static void main(String[] arguments) {
+            String role = "r".repeat(255);
+            try {
+                parse("cpus(" + role + "):50000").fitTasks(role, parse("cpus:1"), 0, Resources.EMPTY, 50_000);
+            } catch (OutOfMemoryError expected) {
+                System.out.print(parse("cpus:1"));
+            }
+        }
     }
 }

@@ -70,6 +70,14 @@ class ResourcesTest {
     }
 
     @Test
+    void earlierArithmeticLeavesNoKindsBehind() {
+        for (int i = 0; i < 40; i++) {
+            Resources one = parse("k" + i + ":1;shared:" + (i % 3 == 0 ? "1" : "[1]"));
+            assertEquals(one, one.plus(parse("k" + i + ":2")).minus(parse("k" + i + ":2")));
+        }
+    }
+
+    @Test
     void pickedPortsKeepTheirReservations() {
         Resources free = parse("ports:[80-90];ports(web):[443]");
         assertEquals(parse("ports:[80-81];ports(web):[443]"), free.pickPorts("ports", new int[] {443}, 2));

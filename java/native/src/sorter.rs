@@ -1,29 +1,12 @@
-//! The one-call sort and the incremental sorter.
+//! The incremental sorter.
 
 use std::sync::{Mutex, MutexGuard};
 
-use bytemuck::cast_slice;
-use fairlot::drf::{self, ClientId, SORT_CLIENTS, Sorter};
-use fairlot::{ErrorKind, Weight};
-use smallvec::{SmallVec, smallvec};
+use fairlot::Weight;
+use fairlot::drf::{ClientId, Sorter};
 
 use crate::call::{Call, exclusive};
-use crate::failure::{Failure, Result};
-use crate::reader::Reader;
-
-pub fn sort(mut call: Call) -> Result {
-    let input = &mut call.input;
-    let (clients, totals, held) = (input.word()? as usize, input.words()?, input.words()?);
-    let (weights, charges) = (input.optional(Reader::words)?, input.optional(Reader::words)?);
-    if charges.is_some_and(|charges| charges.iter().any(|&count| count < 0)) {
-        return Err(Failure::new(ErrorKind::Invalid, "a count of charges must not be negative"));
-    }
-    // One past the limit is enough to be refused.
-    let mut order: SmallVec<[u32; 32]> = smallvec![0; clients.min(SORT_CLIENTS + 1)];
-    drf::sort(totals, held, weights.map(cast_slice), charges.map(cast_slice), &mut order)?;
-    call.output.words.extend(order.iter().map(|&index| i64::from(index)));
-    Ok(())
-}
+use crate::failure::Result;
 
 fn sorter<'a>(call: &Call<'a>) -> Result<MutexGuard<'a, Sorter>> {
     exclusive(call.peer()?)
