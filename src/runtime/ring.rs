@@ -1,7 +1,7 @@
 //! A bounded, wait-free queue from one thread to one other: Lamport's ring.
 //!
-//! Items are read in place and stay until they are overwritten, so only the producer ever frees memory,
-//! and it can make a new item out of an old one.
+//! Items are read in place and stay until they are overwritten, so the producer can make a new item out of
+//! an old one.
 
 use std::mem;
 use std::sync::Arc;
