@@ -60,6 +60,7 @@ impl<'a> Reader<'a> {
         self.word().map(duration)
     }
 
+    #[inline]
     pub fn text(&mut self) -> Result<&'a str> {
         let length = self.word()? as usize;
         let bytes: &[u8] = bytemuck::cast_slice(self.take(length.div_ceil(size_of::<i64>()))?);

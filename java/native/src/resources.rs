@@ -13,7 +13,6 @@ use fairlot::resources::{
     self, Amount, Kind, Pool, RangeKind, Ranges, ScalarKind, SetKind, Span, Unit, Width,
 };
 use fairlot::{Bounds, Catalogue, Quantity, Resources, Role, Scalars};
-use smallvec::SmallVec;
 
 use crate::call::Call;
 use crate::failure::{Failure, Result};
@@ -61,6 +60,7 @@ impl Reader<'_> {
         Ok(bounds)
     }
 
+    #[inline(always)]
     fn pool(&mut self, kinds: &mut Kinds) -> Result<Pool> {
         let (name, role) = (self.text()?, self.text()?);
         let amount = match self.word()? {
@@ -73,6 +73,7 @@ impl Reader<'_> {
         Ok(Pool { role: (role != "*").then(|| Role::new(role)).transpose()?, amount })
     }
 
+    #[inline(always)]
     fn ranges(&mut self) -> Result<Ranges> {
         self.words()?.iter().map(|&packed| Ok(Span::new((packed >> 32) as u32, packed as u32)?)).collect()
     }
@@ -81,16 +82,26 @@ impl Reader<'_> {
 /// The names of each type's kinds. A reply that has resources starts with this.
 impl Encode for Catalogue {
     fn encode(&self, out: &mut Writer) {
-        let types: [fn(usize) -> fairlot::Result<Kind>; 3] = [
-            |index| ScalarKind::from_index(index).map(Kind::Scalar),
-            |index| RangeKind::from_index(index).map(Kind::Ranges),
-            |index| SetKind::from_index(index).map(Kind::Set),
-        ];
-        let names: [SmallVec<[&str; KINDS]>; 3] =
-            types.map(|kind| (0..KINDS).map_while(|index| self.name(kind(index).ok()?)).collect());
-        out.kinds = names.each_ref().map(SmallVec::len);
-        out.put(Framed((&names[0][..], &names[1][..], &names[2][..])));
+        let Ok(()) = out.counted::<Infallible>(|out| {
+            let start = out.words.len();
+            out.kinds = [
+                put_names(out, self, |index| ScalarKind::from_index(index).map(Kind::Scalar)),
+                put_names(out, self, |index| RangeKind::from_index(index).map(Kind::Ranges)),
+                put_names(out, self, |index| SetKind::from_index(index).map(Kind::Set)),
+            ];
+            Ok(out.words.len() - start)
+        });
     }
+}
+
+/// Lists the kinds of one type, and returns how many there are.
+fn put_names(
+    out: &mut Writer,
+    catalogue: &Catalogue,
+    kind: impl Fn(usize) -> fairlot::Result<Kind>,
+) -> usize {
+    let head = out.words.len();
+    out.list((0..KINDS).map_while(|index| catalogue.name(kind(index).ok()?))).words[head] as usize
 }
 
 /// The number of other pools; each scalar and range kind's unreserved part; and then those other pools.
@@ -141,7 +152,7 @@ impl Encode for Bounds {
     }
 }
 
-/// Runs an operation that has no cluster, with the kinds that this thread used last to spare registering them.
+/// Runs an operation that has no cluster. Starting from the kinds last used spares registering them again.
 ///
 /// Those may clash with its own or leave no room, so only a failure that starts from no kinds is final.
 fn with_kinds(call: Call, operation: impl Fn(&mut Reader, &mut Kinds, &mut Writer) -> Result) -> Result {
