@@ -45,6 +45,14 @@ impl Attributes {
         self.0.iter().map(|attribute| (&*attribute.name, &*attribute.written))
     }
 
+    /// Each value as written, and each item of a set. A test for one word can pass only if that is among these.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|Attribute { written, value, .. }| {
+            let items = if let Value::Set(items) = value { &items[..] } else { &[] };
+            items.iter().chain([written]).map(|word| &**word)
+        })
+    }
+
     pub(super) fn find(&self, name: &str) -> Option<&Attribute> {
         self.0.binary_search_by(|known| (*known.name).cmp(name)).ok().map(|at| &self.0[at])
     }

@@ -115,6 +115,11 @@ pub(super) fn check_scope(scope: &str, declared: &[impl AsRef<str>]) -> Result<(
 }
 
 impl AttributeTest {
+    /// The one of its [`words`](Attributes::words) that every agent that passes has, if there is one.
+    pub(crate) fn word(&self) -> Option<&str> {
+        if let ([only], false) = (&self.values[..], self.negated) { Some(only) } else { None }
+    }
+
     pub(super) fn new(name: &str, negated: bool, values: &[&str]) -> Self {
         let name = name.strip_prefix(DEFAULT_PREFIX).unwrap_or(name);
         let alias = (!name.contains('/')).then(|| format!("{DEFAULT_PREFIX}{name}").into());

@@ -41,6 +41,14 @@ impl AttributeMatch {
     pub fn matches(&self, attributes: &Attributes) -> bool {
         self.0.iter().all(|wanted| attributes.find(&wanted.name).is_some_and(|found| wanted.accepts(found)))
     }
+
+    /// Some of the [`words`](Attributes::words) that every matching agent has.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|wanted| match &wanted.values[..] {
+            [only] if wanted.least.is_none() && wanted.integers.is_empty() => Some(&**only),
+            _ => None,
+        })
+    }
 }
 
 impl Requirement {

@@ -126,7 +126,20 @@ impl<const N: usize> Choice<'_, N> {
             }
         }
         let need = Rough::needed_by(&judge.shape.unit);
-        self.scan(|capacity, start| capacity.index.next(start, &need).map(|agent| (agent, agent)));
+        let Some(suitable) = judge.maybe_suitable() else {
+            return self
+                .scan(|capacity, start| capacity.index.next(start, &need).map(|agent| (agent, agent)));
+        };
+        // Each index skips ahead to the other's next agent, until they agree.
+        self.scan(|capacity, mut start| {
+            loop {
+                let agent = suitable.next(start)?;
+                start = capacity.index.next(agent, &need)?;
+                if start == agent {
+                    return Some((agent, agent));
+                }
+            }
+        });
     }
 
     /// Goes round the agents that `next` gives, each after its position, until enough good ones have been compared.

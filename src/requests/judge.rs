@@ -10,7 +10,7 @@ use super::sites::Sites;
 use super::tags::{NODE, Tags};
 use crate::cluster::{Agent, Cluster};
 use crate::resources::{Stored, Unit, Vector, count};
-use crate::store::Slot;
+use crate::store::{Slot, SparseBits};
 
 /// What rules an agent out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,10 +60,21 @@ pub(super) struct Judge<'a, const N: usize> {
     pub asker: Asker<'a, N>,
 }
 
-impl<const N: usize> Judge<'_, N> {
+impl<'a, const N: usize> Judge<'a, N> {
     #[inline(always)]
     pub fn admits(&self, agent: Slot) -> bool {
         self.has_room(agent) && self.check_conditions(agent).is_ok()
+    }
+
+    /// A set outside which no agent has the attributes that the unit needs, if one is known.
+    #[inline]
+    pub fn maybe_suitable(&self) -> Option<&'a SparseBits> {
+        let Self { sites, tags, shape: Shape { conditions, label, .. }, .. } = *self;
+        if conditions.is_none() && label.is_none() {
+            return None;
+        }
+        let matched = conditions.iter().flat_map(|conditions| conditions.matching.words());
+        sites.with_rarest(matched.chain(label.iter().flat_map(|&label| tags.words(label))))
     }
 
     /// Whether quota rules out every agent.

@@ -25,6 +25,8 @@ pub(super) struct Sites {
     /// By agent.
     pub sites: Vec<Site>,
     classes: Interner<Attributes>,
+    /// The agents that have each word among their attributes.
+    by_word: HashMap<Box<str>, SparseBits>,
     /// The agents on which each role has a reservation.
     pub owners: HashMap<Role, SparseBits>,
     /// Whether a role has gained its first reservation or lost its last, since requests were last shaped.
@@ -43,10 +45,30 @@ impl Sites {
     pub fn describe(&mut self, agent: Slot, attributes: Option<&Attributes>, tags: &mut Tags) {
         let site = site(&mut self.sites, agent);
         tags.leave_domains(&site.domains);
-        site.class.into_iter().for_each(|class| _ = self.classes.release(class));
+        if let Some(class) = site.class {
+            for word in self.classes.key(class).words() {
+                if self.by_word.get_mut(word).is_some_and(|agents| {
+                    agents.remove(agent);
+                    agents.len() == 0
+                }) {
+                    self.by_word.remove(word);
+                }
+            }
+            self.classes.release(class);
+        }
+        for word in attributes.into_iter().flat_map(Attributes::words) {
+            self.by_word.entry(word.into()).or_default().insert(agent);
+        }
         let named = attributes.filter(|attributes| attributes.iter().next().is_some());
         site.class = named.map(|attributes| self.classes.acquire(attributes.clone(), |_| ()));
         site.domains = attributes.map(|attributes| tags.enter_domains(agent, attributes)).unwrap_or_default();
+    }
+
+    /// The agents that have the rarest of `words`, unless there is no word.
+    #[inline]
+    pub fn with_rarest<'a>(&self, words: impl Iterator<Item = &'a str>) -> Option<&SparseBits> {
+        static NOBODY: SparseBits = SparseBits::EMPTY;
+        words.map(|word| self.by_word.get(word).unwrap_or(&NOBODY)).min_by_key(|agents| agents.len())
     }
 
     pub fn set_owners<'a>(&mut self, agent: Slot, owners: impl Iterator<Item = &'a Role>) {

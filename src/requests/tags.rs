@@ -264,6 +264,14 @@ impl Tags {
         tallies.map(|tally| &tally.agents).min_by_key(|agents| agents.len())
     }
 
+    /// Words that every agent that passes has among its attributes.
+    pub fn words(&self, label: Slot) -> impl Iterator<Item = &str> {
+        self.labels[label]
+            .tests
+            .iter()
+            .filter_map(|test| if let Test::Attribute(test) = test { test.word() } else { None })
+    }
+
     /// Whether a unit can close a whole domain of many agents to the next one.
     pub fn fills_domains(&self, label: Slot) -> bool {
         self.labels[label].fills_domains

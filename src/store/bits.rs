@@ -177,6 +177,8 @@ pub(crate) struct SparseBits {
 }
 
 impl SparseBits {
+    pub const EMPTY: Self = Self { words: SmallVec::new_const(), len: 0 };
+
     pub fn len(&self) -> usize {
         self.len
     }

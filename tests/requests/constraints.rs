@@ -140,3 +140,20 @@ fn a_new_tag_serves_a_unit_that_quota_kept_out() {
          place | > grant 2 2 b mem:1 | > grant 3 1 b cpus(r):1",
     );
 }
+
+#[test]
+fn a_rare_attribute_is_found_on_a_large_cluster_as_agents_change() {
+    let mut scene = play("framework add f r");
+    for agent in 0..200 {
+        scene.play(&format!("agent add n{agent} cpus:1 attrs=disk:hdd;note:ssd{}", agent % 2));
+    }
+    scene.play(
+        "agent attrs n70 disk:ssd | agent attrs n90 note:ssd | agent attrs n150 disk:{hdd,ssd}
+         request f r cpus:1 count=2 where=disk=ssd | place | > grant 1 1 n70 cpus:1 | cancel 1
+         request f r cpus:1 count=2 match=disk:ssd | place | > grant 2 2 n150 cpus:1
+         agent remove n70 | > lost 1 | agent add late cpus:1 attrs=disk:ssd | place | > grant 3 2 late cpus:1
+         request f r cpus:1 match=gen:2 | place | agent attrs n9 gen:3 | place | > grant 4 3 n9 cpus:1
+         request f r cpus:1 where=disk=nvme unplaced=reject | place | > reject 4 1 no-agent
+         agent attrs n8 rm.yarn.io/disk:nvme | request f r cpus:1 where=disk=nvme | place | > grant 5 5 n8 cpus:1",
+    );
+}
