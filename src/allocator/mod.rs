@@ -128,8 +128,8 @@ impl Allocator {
 
     /// Runs `work`, and if that fails, forgets the kinds that it registered.
     ///
-    /// It is for naming kinds and then making one call with them. No other call in `work` may change the
-    /// books, and no resources that it read may be used after it has failed.
+    /// It lets the JNI crate name kinds and then make one call with them, and is no part of the API. No other
+    /// call in `work` may change the books, and no resources that it read may be used after it has failed.
     ///
     /// ```
     /// let mut allocator = fairlot::Allocator::default();
@@ -139,6 +139,7 @@ impl Allocator {
     /// });
     /// assert!(refused.is_err() && allocator.catalogue().find("gpus").is_none());
     /// ```
+    #[doc(hidden)]
     pub fn attempt<T, E>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
         let known = self.catalogue().len();
         work(self).inspect_err(|_| self.register(|catalogue| catalogue.truncate(known)))
