@@ -33,6 +33,7 @@ pub const ALL: &[(&str, Shape)] = &[
     ("picky-roles", |script| script.tenants(200, |i| format!("r{i}")).declines(1_000, 200)),
     ("capped", capped),
     ("churn", churn),
+    ("narrow", narrow),
 ];
 
 pub fn generate(shape: Shape, seed: u64) -> String {
@@ -192,6 +193,14 @@ fn constrained(script: &mut Script) {
         script.request(i, "count=500 tags=cache where=and(in,node,db:notin,node,cache)");
         script.request(i, "count=500 tags=web match=os:debian where=notin,node,web");
     }
+    script.say("place".into());
+}
+
+/// Each request needs an attribute value that one agent in fifty has.
+fn narrow(script: &mut Script) {
+    script.tenants(100, team);
+    (0..10_000).for_each(|agent| script.machine(agent, &format!(" attrs=pool:p{}", agent % 50)));
+    (0..5_000).for_each(|i| script.request(i % 100, &format!("count=10 match=pool:p{}", i % 50)));
     script.say("place".into());
 }
 
