@@ -1,6 +1,5 @@
 package org.fairlot.yarn;
 
-import static java.util.stream.Collectors.toList;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.AllocationTags.createAllocationTags;
 
 import java.util.ArrayList;
@@ -22,16 +21,17 @@ import org.fairlot.Change;
 import org.fairlot.Terms;
 
 /**
- * The applications and live allocation tags that one batch's constraints can see, lent to the mirror until
- * this is closed. So a batch pays only for the tags that it names, and no application outlives a batch.
+ * The applications and live allocation tags that one batch's constraints can see, lent to the mirror for
+ * a pass. So a batch pays only for the tags that it names, and no application outlives a batch.
  *
  * <p>Counts come from the tags manager, which is also what YARN reads when it commits.
  */
-final class Census implements AutoCloseable {
+final class Census {
     /** The framework for all applications that no constraint singles out. */
     private static final String OTHERS = "others";
 
     private final RMContext context;
+    private final AllocationTagsManager live;
     private final Mirror mirror;
     private final ApplicationId requester;
 
@@ -46,9 +46,11 @@ final class Census implements AutoCloseable {
 
     private final Map<String, Long> frameworks = new HashMap<>();
     private final Answers releases = new Answers();
+    private final Set<String> skippedRacks = new HashSet<>();
 
     Census(RMContext context, Mirror mirror, ApplicationId requester) {
         this.context = context;
+        live = context.getAllocationTagsManager();
         this.mirror = mirror;
         this.requester = requester;
         applications.put(requester, new HashSet<>());
@@ -79,33 +81,66 @@ final class Census implements AutoCloseable {
         ceilings.merge(tag, ceiling, Math::max);
     }
 
-    /** Adopts a lease for each live container that matters, and returns the requester's framework. */
-    long take() throws InvalidAllocationTagsQueryException {
+    /** Those of a request's tags that a constraint counts. The others would only cost time. */
+    List<String> counted(Set<String> tags) {
+        List<String> counted = new ArrayList<>(tags);
+        counted.retainAll(ceilings.keySet());
+        return counted;
+    }
+
+    /**
+     * Adopts a lease for each live container that matters, and returns the requester's framework.
+     *
+     * @param byRack whether to skip the racks in which YARN counts none
+     */
+    long lend(boolean byRack) throws InvalidAllocationTagsQueryException {
+        skippedRacks.clear();
         if (!ceilings.isEmpty()) {
-            AllocationTagsManager live = context.getAllocationTagsManager();
-            AllocationTags named = createAllocationTags(requester, "all", ceilings.keySet());
+            AllocationTags named = named();
             List<Change> adoptions = new ArrayList<>();
-            for (Mirror.Agent agent : mirror.agents()) {
-                if (live.getNodeCardinalityByOp(agent.node.getNodeID(), named, Long::max) > 0) {
-                    for (String tag : ceilings.keySet()) {
-                        count(live, agent, tag, adoptions);
+            for (Map.Entry<String, Set<Mirror.Agent>> rack : mirror.racks().entrySet()) {
+                if (byRack && live.getRackCardinalityByOp(rack.getKey(), named, Long::max) == 0) {
+                    skippedRacks.add(rack.getKey());
+                    continue;
+                }
+                for (Mirror.Agent agent : rack.getValue()) {
+                    if (hasAny(agent, named)) {
+                        for (String tag : ceilings.keySet()) {
+                            count(agent, tag, adoptions);
+                        }
                     }
                 }
             }
-            mirror.allocator.applyAll(adoptions).forEach(adoption -> endOnClose(adoption.effect().id()));
+            mirror.allocator.applyAll(adoptions).forEach(adoption -> takeBackLater(adoption.effect().id()));
         }
         return framework(requester);
     }
 
+    /** YARN's count for a rack can be too low: it misfiles the tags of a node that leaves or changes rack. */
+    boolean overlooked(Mirror.Agent agent) throws InvalidAllocationTagsQueryException {
+        return skippedRacks.contains(agent.node.getRackName()) && hasAny(agent, named());
+    }
+
     /** Releasing a lease costs less than having its framework's removal report it. */
-    void endOnClose(long lease) {
+    void takeBackLater(long lease) {
         releases.release(lease);
     }
 
-    @Override
-    public void close() {
+    /** Leaves the mirror as it was before {@link #lend}. */
+    void takeBack() {
         mirror.allocator.answer(releases);
+        releases.clear();
         frameworks.values().forEach(framework -> mirror.allocator.apply(Change.removeFramework(framework)));
+        frameworks.clear();
+    }
+
+    private AllocationTags named() throws InvalidAllocationTagsQueryException {
+        return createAllocationTags(requester, "all", ceilings.keySet());
+    }
+
+    private boolean hasAny(Mirror.Agent agent, AllocationTags tags)
+            throws InvalidAllocationTagsQueryException {
+        return live.getNodeCardinalityByOp(agent.node.getNodeID(), tags, Long::max) > 0;
     }
 
     private void addApplicationTag(String tag) {
@@ -118,7 +153,7 @@ final class Census implements AutoCloseable {
         }
     }
 
-    private void count(AllocationTagsManager live, Mirror.Agent agent, String tag, List<Change> adoptions)
+    private void count(Mirror.Agent agent, String tag, List<Change> adoptions)
             throws InvalidAllocationTagsQueryException {
         NodeId node = agent.node.getNodeID();
         long rest = live.getNodeCardinality(node, null, tag);
@@ -144,8 +179,10 @@ final class Census implements AutoCloseable {
     private long framework(ApplicationId application) {
         return frameworks.computeIfAbsent(application.toString(), name -> {
             long framework = mirror.addFramework(name);
-            List<String> tags = applications.get(application).stream().map(Names::of).collect(toList());
-            mirror.allocator.apply(Change.setFrameworkTags(framework, tags));
+            Set<String> tags = applications.get(application);
+            if (!tags.isEmpty()) {
+                mirror.allocator.apply(Change.setFrameworkTags(framework, Names.ofEach(tags)));
+            }
             return framework;
         });
     }

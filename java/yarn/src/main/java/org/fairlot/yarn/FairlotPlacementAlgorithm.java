@@ -63,8 +63,7 @@ public final class FairlotPlacementAlgorithm implements ConstraintPlacementAlgor
     /** YARN drops an exception from here without a word, and the batch with it. Rejections are retried. */
     private Plan plan(BatchedRequests batch) {
         try {
-            mirror.update(scheduler.getNodes(null), blacklistOf(batch.getApplicationId()));
-            return Plan.of(batch, context, mirror);
+            return Plan.of(batch, context, mirror, blacklistOf(batch.getApplicationId()));
         } catch (RuntimeException | InvalidAllocationTagsQueryException failure) {
             LOG.warn("Rejecting a whole batch of {}, and starting afresh", batch.getApplicationId(), failure);
             mirror.close();
@@ -76,7 +75,7 @@ public final class FairlotPlacementAlgorithm implements ConstraintPlacementAlgor
     /** The default calculator ignores all but the first type, memory, and so must the plan. */
     private Mirror newMirror() {
         boolean memoryOnly = scheduler.getResourceCalculator() instanceof DefaultResourceCalculator;
-        return new Mirror(memoryOnly ? 1 : ResourceUtils.getNumberOfCountableResourceTypes());
+        return new Mirror(scheduler, memoryOnly ? 1 : ResourceUtils.getNumberOfCountableResourceTypes());
     }
 
     private Set<String> blacklistOf(ApplicationId id) {

@@ -1,9 +1,13 @@
 package org.fairlot.yarn;
 
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,6 +17,7 @@ import org.apache.hadoop.yarn.api.records.NodeAttributeKey;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.fairlot.Allocator;
 import org.fairlot.Attributes;
@@ -27,8 +32,8 @@ import org.slf4j.LoggerFactory;
 /**
  * An allocator with an agent for each of YARN's nodes, and one lease on it for all that is in use there.
  *
- * <p>YARN does not announce changes to an algorithm, so each batch looks at every node. Only a node that has
- * changed costs a native call.
+ * <p>YARN does not announce changes to an algorithm, so an agent is stale until its node is read again. Only
+ * a node that has changed costs a native call. A blacklist names hosts and racks that take nothing.
  */
 final class Mirror implements AutoCloseable {
     /** The one role. Queues and fairness are left to YARN's scheduler. */
@@ -40,6 +45,12 @@ final class Mirror implements AutoCloseable {
     /** Fairlot has 16 scalar kinds, and marks are one. */
     private static final int MOST_TYPES = 15;
 
+    /** How many nodes a slice has, besides one for each container. */
+    private static final int LEAST_SLICE = 3;
+
+    /** Applications ask for few different sizes. */
+    private static final int MOST_SIZES = 1024;
+
     private static final Resources MARKS = Resources.parse("marks:1000000");
     private static final long NO_LEASE = 0;
     private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
@@ -47,13 +58,21 @@ final class Mirror implements AutoCloseable {
     final Allocator allocator = new Allocator();
 
     private final long occupant = addFramework("occupant");
+    private final AbstractYarnScheduler<?, ?> scheduler;
     private final int types;
     private final Map<SchedulerNode, Agent> byNode = new IdentityHashMap<>();
     private final Map<Long, Agent> byId = new HashMap<>();
-    private long updates;
+    private final Map<String, Set<Agent>> byRack = new HashMap<>();
+    private final Map<LongBuffer, Resources> sizes = new HashMap<>();
+    private Iterator<Agent> nextSlice = Collections.emptyIterator();
+    private long refreshes;
+
+    /** The scheduler replaces this object whenever a node joins, leaves or is resized, so identity tells. */
+    private Resource capacity;
 
     /** Only the first {@code types} of YARN's resource types count. */
-    Mirror(int types) {
+    Mirror(AbstractYarnScheduler<?, ?> scheduler, int types) {
+        this.scheduler = scheduler;
         this.types = types;
         if (types > MOST_TYPES) {
             throw new IllegalArgumentException(
@@ -69,33 +88,65 @@ final class Mirror implements AutoCloseable {
         return allocator.apply(Change.addFramework(name, List.of(ROLE), false)).id();
     }
 
-    Resources resources(Resource resource) {
-        return resources(amounts(resource));
+    /** A container's size as Fairlot takes it. */
+    Resources size(Resource resource) {
+        if (sizes.size() == MOST_SIZES) {
+            sizes.clear();
+        }
+        return sizes.computeIfAbsent(LongBuffer.wrap(amounts(resource)), key -> resources(key.array()));
     }
 
     Collection<Agent> agents() {
         return byId.values();
     }
 
-    SchedulerNode node(long agent) {
-        return byId.get(agent).node;
+    Map<String, Set<Agent>> racks() {
+        return byRack;
     }
 
-    /** Catches up with the scheduler. Nothing is placed on the hosts and racks of {@code blacklist}. */
-    void update(List<? extends SchedulerNode> nodes, Set<String> blacklist) {
-        updates++;
+    Agent agent(long id) {
+        return byId.get(id);
+    }
+
+    /**
+     * Reads the next few nodes in turn, so that room which has come free is found in time.
+     *
+     * @return false if {@link #refreshAll} is needed instead, or would cost no more
+     */
+    boolean refreshSlice(long containers, Set<String> blacklist) {
+        long slice = LEAST_SLICE + containers;
+        // The nodes that the plan chooses will be read too.
+        if (capacity != scheduler.getClusterResource() || slice + containers >= byId.size()) {
+            return false;
+        }
+        for (int read = 0; read < slice; read++) {
+            if (!nextSlice.hasNext()) {
+                nextSlice = agents().iterator();
+            }
+            if (!nextSlice.next().refresh(blacklist)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Reads every node. */
+    void refreshAll(Set<String> blacklist) {
+        // Read before the list, so that a node which joins in between is noticed next time.
+        capacity = scheduler.getClusterResource();
+        List<? extends SchedulerNode> nodes = scheduler.getNodes(null);
+        nextSlice = Collections.emptyIterator();
+        refreshes++;
         List<SchedulerNode> joined = new ArrayList<>();
         for (SchedulerNode node : nodes) {
             Agent agent = byNode.get(node);
-            if (agent != null && agent.isCurrent()) {
-                agent.update(blacklist);
-            } else {
+            if (agent == null || !agent.refresh(blacklist)) {
                 joined.add(node);
             }
         }
         // Removal comes first, since a node that has changed or restarted joins under its old name.
         if (byId.size() > nodes.size() - joined.size()) {
-            List.copyOf(agents()).stream().filter(agent -> agent.updated != updates).forEach(this::remove);
+            List.copyOf(agents()).stream().filter(agent -> agent.seen != refreshes).forEach(this::remove);
         }
         joined.forEach(node -> add(node, blacklist));
     }
@@ -115,12 +166,15 @@ final class Mirror implements AutoCloseable {
         }
         byNode.put(node, agent);
         byId.put(agent.id, agent);
+        byRack.computeIfAbsent(node.getRackName(), rack -> new LinkedHashSet<>()).add(agent);
         agent.update(blacklist);
     }
 
     private void remove(Agent agent) {
         byNode.remove(agent.node);
         byId.remove(agent.id);
+        byRack.get(agent.node.getRackName()).remove(agent);
+        byRack.remove(agent.node.getRackName(), Set.of());
         allocator.apply(Change.removeAgent(agent.id));
     }
 
@@ -161,7 +215,7 @@ final class Mirror implements AutoCloseable {
         private long[] used = new long[types];
         private long lease = NO_LEASE;
         private boolean active = true;
-        private long updated;
+        private long seen;
 
         private Agent(SchedulerNode node) {
             this.node = node;
@@ -169,6 +223,23 @@ final class Mirror implements AutoCloseable {
             labels = node.getLabels();
             attributes = node.getNodeAttributes();
             id = allocator.addAgent(nameOf(node.getNodeID()), resources(total).plus(MARKS), describe());
+        }
+
+        /** Reads the node, and says whether it is as described, is open and has room for all of these. */
+        boolean stillTakes(List<Resource> containers, Set<String> blacklist) {
+            if (!refresh(blacklist) || !active) {
+                return false;
+            }
+            for (int type = 0; type < types; type++) {
+                long free = total[type] - used[type];
+                for (Resource container : containers) {
+                    free -= container.getResourceInformation(type).getValue();
+                }
+                if (free < 0) {
+                    return false;
+                }
+            }
+            return true;
         }
 
         private Attributes describe() {
@@ -183,6 +254,15 @@ final class Mirror implements AutoCloseable {
             return Attributes.of(values);
         }
 
+        /** Reads the node. Returns false if it needs a new agent. */
+        private boolean refresh(Set<String> blacklist) {
+            boolean isCurrent = isCurrent();
+            if (isCurrent) {
+                update(blacklist);
+            }
+            return isCurrent;
+        }
+
         /** The scheduler replaces these two sets when they change, so identity tells. */
         private boolean isCurrent() {
             return labels == node.getLabels()
@@ -191,7 +271,7 @@ final class Mirror implements AutoCloseable {
         }
 
         private void update(Set<String> blacklist) {
-            updated = updates;
+            seen = refreshes;
             Resource allocated = node.getAllocatedResource();
             if (!has(allocated, used)) {
                 occupy(amounts(allocated));

@@ -199,7 +199,7 @@ class TranslationTest {
     void whatFairlotRefusesIsRejectedAloneWithItsCause() {
         addNodes(1);
         String[] tags = IntStream.range(0, 65).mapToObj(tag -> "t" + tag).toArray(String[]::new);
-        assertRejectedAlone(request(7, 3, SMALL, null, tags), "64");
+        assertRejectedAlone(request(7, 3, SMALL, targetNotIn(NODE, allocationTag(tags)), tags), "64");
     }
 
     @Test
