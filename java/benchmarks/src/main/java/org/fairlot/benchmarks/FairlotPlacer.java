@@ -34,7 +34,8 @@ final class FairlotPlacer implements Placer {
             Terms.Builder terms = Terms.builder().value(job.index).tags(job.name);
             if (workload.constrained) {
                 String apart = "notin,node," + job.name;
-                terms.constraint(Constraint.parse(job.needsSsd ? "and(disk=ssd:" + apart + ")" : apart));
+                String all = job.disk == null ? apart : "and(disk=" + job.disk + ":" + apart + ")";
+                terms.constraint(Constraint.parse(all));
             }
             Request.Builder request = Request.builder(size(job.cpus, job.memory)).count(job.tasks);
             requests.add(request.terms(terms.build()).unplaced(Request.Unplaced.REJECT).build());

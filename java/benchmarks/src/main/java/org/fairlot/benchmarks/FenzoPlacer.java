@@ -39,8 +39,8 @@ final class FenzoPlacer implements Placer {
             Set<String> ids =
                     IntStream.range(0, job.tasks).mapToObj(task -> job.name + "." + task).collect(toSet());
             List<ConstraintEvaluator> constraints = new ArrayList<>();
-            if (job.needsSsd) {
-                constraints.add(new HostAttrValueConstraint("disk", task -> "ssd"));
+            if (job.disk != null) {
+                constraints.add(new HostAttrValueConstraint("disk", task -> job.disk));
             }
             if (workload.constrained) {
                 constraints.add(new UniqueHostAttrConstraint(task -> ids));

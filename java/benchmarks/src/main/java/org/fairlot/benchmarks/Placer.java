@@ -7,7 +7,7 @@ import org.fairlot.yarn.FairlotPlacementAlgorithm;
 
 /** A scheduler that knows a workload's agents, and has its tasks at hand in the scheduler's own classes. */
 public interface Placer extends AutoCloseable {
-    /** Empties the agents. It is not timed. */
+    /** Readies the agents for a new run. It is not timed. */
     void reset();
 
     /** Hands over the tasks and places them. This is what is timed. */
@@ -23,8 +23,9 @@ public interface Placer extends AutoCloseable {
     enum Kind {
         FAIRLOT(FairlotPlacer::new),
         FENZO(FenzoPlacer::new),
-        YARN(workload -> new YarnPlacer(workload, new DefaultPlacementAlgorithm())),
-        PLUGIN(workload -> new YarnPlacer(workload, new FairlotPlacementAlgorithm()));
+        YARN(workload -> new YarnPlacer(workload, new DefaultPlacementAlgorithm(), false)),
+        LIVE_YARN(workload -> new YarnPlacer(workload, new DefaultPlacementAlgorithm(), true)),
+        PLUGIN(workload -> new YarnPlacer(workload, new FairlotPlacementAlgorithm(), true));
 
         private final Function<Workload, Placer> constructor;
 

@@ -22,8 +22,12 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Runs the groups that its arguments name, or all, and prints each ratio beside its target. */
 public final class Report {
     private static final List<String> GROUPS = List.of("ports", "drf", "placement", "plugin", "rounds");
-    private static final List<Workload> BATCHES =
-            List.of(Workload.SMALL, Workload.SMALL_CONSTRAINED, Workload.LARGE, Workload.LARGE_CONSTRAINED);
+    private static final List<Workload> BATCHES = List.of(
+            Workload.SMALL,
+            Workload.SMALL_CONSTRAINED,
+            Workload.LARGE,
+            Workload.LARGE_CONSTRAINED,
+            Workload.NARROW);
     private static final double NO_TARGET = 0;
 
     private final Map<List<String>, RunResult> results = new HashMap<>();
@@ -72,7 +76,7 @@ public final class Report {
                 break;
             case "plugin":
                 for (Workload workload : Workload.values()) {
-                    compare(group, workload, Kind.PLUGIN, Kind.YARN, NO_TARGET);
+                    compare(group, workload, Kind.PLUGIN, Kind.LIVE_YARN, NO_TARGET);
                 }
                 break;
             default:

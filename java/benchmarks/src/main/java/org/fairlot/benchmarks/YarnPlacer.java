@@ -11,6 +11,7 @@ import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.targetNot
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
@@ -24,26 +25,36 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.Co
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.api.PlacedSchedulingRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.processor.BatchedRequests;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.fairlot.yarn.ModelCluster;
 import org.fairlot.yarn.Requests;
 
 /** Gives one of YARN's placement algorithms a batch with a request for each job. Nothing is committed. */
 final class YarnPlacer implements Placer {
+    /** On a live cluster, one node in this many changes between batches. */
+    private static final int CHURN = 100;
+
     private final Workload workload;
+    private final boolean live;
+    private final List<SchedulerNode> nodes = new ArrayList<>();
+    private final Random random = new Random(1);
     private final ConstraintPlacementAlgorithm algorithm;
     private final ApplicationId application;
     private BatchedRequests batch;
     private ConstraintPlacementAlgorithmOutput plan;
 
-    YarnPlacer(Workload workload, ConstraintPlacementAlgorithm algorithm) {
+    YarnPlacer(Workload workload, ConstraintPlacementAlgorithm algorithm, boolean live) {
         this.workload = workload;
+        this.live = live;
         this.algorithm = algorithm;
         ModelCluster cluster = new ModelCluster(new DominantResourceCalculator());
         application = cluster.addApplication();
         for (Workload.Agent agent : workload.agents) {
             NodeAttribute disk = NodeAttribute.newInstance("disk", NodeAttributeType.STRING, agent.disk);
-            cluster.addNode(agent.name, "/rack", Resource.newInstance(agent.memory, agent.cpus))
-                    .updateNodeAttributes(Set.of(disk));
+            Resource total = Resource.newInstance(agent.memory, agent.cpus);
+            SchedulerNode node = cluster.addNode(agent.name, "/rack", total);
+            node.updateNodeAttributes(Set.of(disk));
+            nodes.add(node);
         }
         algorithm.init(cluster.context);
     }
@@ -51,6 +62,11 @@ final class YarnPlacer implements Placer {
     /** The default algorithm counts its requests down, so each run needs new ones. */
     @Override
     public void reset() {
+        if (live && plan != null) {
+            // A commit would change a node that was chosen, which is one that may well be chosen again.
+            changeUse(plan.getPlacedRequests().get(0).getNodes().get(0));
+            random.ints(nodes.size() / CHURN, 0, nodes.size()).forEach(node -> changeUse(nodes.get(node)));
+        }
         batch = ModelCluster.batch(application, workload.jobs.stream().map(this::request).collect(toList()));
     }
 
@@ -78,11 +94,19 @@ final class YarnPlacer implements Placer {
         // YARN's algorithms have nothing to close.
     }
 
+    /** Gives a node another number of small containers, from none to three. */
+    private void changeUse(SchedulerNode node) {
+        Resource used = node.getAllocatedResource();
+        int containers = (used.getVirtualCores() + 1 + random.nextInt(3)) % 4;
+        Resource use = Resource.newInstance(1024 * containers, containers);
+        node.deductUnallocatedResource(Resources.subtract(use, used));
+    }
+
     private SchedulingRequest request(Workload.Job job) {
         AbstractConstraint constraint =
                 workload.constrained ? targetNotIn(NODE, allocationTag(job.name)) : null;
-        if (job.needsSsd) {
-            constraint = and(targetNodeAttribute(NODE, EQ, nodeAttribute("disk", "ssd")), constraint);
+        if (job.disk != null) {
+            constraint = and(targetNodeAttribute(NODE, EQ, nodeAttribute("disk", job.disk)), constraint);
         }
         Resource size = Resource.newInstance(job.memory, job.cpus);
         return Requests.request(job.index, job.tasks, size, constraint, job.name);
