@@ -48,8 +48,8 @@ final class Mirror implements AutoCloseable {
     /** How many nodes a slice has, besides one for each container. */
     private static final int LEAST_SLICE = 3;
 
-    /** Applications ask for few different sizes. */
-    private static final int MOST_SIZES = 1024;
+    /** Containers come in few sizes, and YARN rounds them, so even their sums recur. */
+    private static final int MOST_SIZES = 8192;
 
     private static final Resources MARKS = Resources.parse("marks:1000000");
     private static final long NO_LEASE = 0;
@@ -90,10 +90,7 @@ final class Mirror implements AutoCloseable {
 
     /** A container's size as Fairlot takes it. */
     Resources size(Resource resource) {
-        if (sizes.size() == MOST_SIZES) {
-            sizes.clear();
-        }
-        return sizes.computeIfAbsent(LongBuffer.wrap(amounts(resource)), key -> resources(key.array()));
+        return resources(amounts(resource));
     }
 
     Collection<Agent> agents() {
@@ -196,7 +193,14 @@ final class Mirror implements AutoCloseable {
         return true;
     }
 
-    private static Resources resources(long[] amounts) {
+    private Resources resources(long[] amounts) {
+        if (sizes.size() == MOST_SIZES) {
+            sizes.clear();
+        }
+        return sizes.computeIfAbsent(LongBuffer.wrap(amounts), key -> parse(key.array()));
+    }
+
+    private static Resources parse(long[] amounts) {
         StringJoiner text = new StringJoiner(";");
         for (int type = 0; type < amounts.length; type++) {
             text.add("type" + type + ":" + amounts[type]);

@@ -13,6 +13,7 @@ import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.targetNod
 import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.targetNotIn;
 import static org.fairlot.yarn.Requests.request;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
@@ -129,7 +130,7 @@ class StaleMirrorTest {
         cluster.removeNode(last);
         SchedulerNode again = cluster.addNode(last.getNodeName(), last.getRackName(), total(1000));
         again.updateNodeAttributes(ssd());
-        assertEquals(List.of(again), place(1, 1, ON_SSD));
+        assertSame(again, place(1, 1, ON_SSD).get(0));
     }
 
     @Test
