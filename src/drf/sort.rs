@@ -234,6 +234,7 @@ fn rank_sort(keys: &mut [u64], spare: &mut [u64]) {
 
 /// Sorts by the top two digits of each key's distance from the least, then sorts each run that agrees in
 /// those. A run spans two digits fewer, so the recursion is shallow.
+#[inline(never)] // A short sort should not pay for probing the stack under these tables.
 fn radix_sort<const RADIX: usize>(mut keys: &mut [u64], spare: &mut [u64]) {
     let (least, most) =
         keys.iter().fold((u64::MAX, 0), |(least, most), &key| (key.min(least), key.max(most)));
