@@ -7,6 +7,7 @@ enum { RUNNING, SUSPENDING, SUSPENDED, RESUMED };
 
 typedef struct {
     int number;
+    uint64_t id;
     fairlot_queue *queue;
     pthread_t thread;
     // Its newest leases. An older one is released to make room.
@@ -18,7 +19,7 @@ typedef struct {
 static Cluster c;
 static Framework frameworks[FRAMEWORKS];
 static atomic_int phase, churning = 1;
-static uint64_t changes = FRAMEWORKS + STEADY_AGENTS;
+static _Atomic uint64_t changes = FRAMEWORKS + STEADY_AGENTS;
 
 static uint64_t sum(uint32_t which) {
     uint64_t total = 0;
@@ -116,6 +117,20 @@ static void await_progress(int first, uint64_t more) {
         UNTIL(frameworks[number].counts[FAIRLOT_COUNTER_OFFERS] >= before[number] + more);
 }
 
+static uint64_t open_offers(const Framework *framework) {
+    fairlot_framework_standing standing;
+    OK(framework_get_standing, c.shared, framework->id, &standing);
+    return standing.offers;
+}
+
+// Whether a removal meets an open offer is up to the scheduler, so this makes sure of some rescinds.
+static void rescind_offers_of(const Framework *suspended) {
+    UNTIL(open_offers(suspended) > 0 || counter(c.shared, FAIRLOT_COUNTER_RESCINDS) > 0);
+    OK(framework_set_active, c.shared, suspended->id, 0);
+    OK(framework_set_active, c.shared, suspended->id, 1);
+    changes += 2;
+}
+
 static void check_the_books(void) {
     fairlot_cluster_standing cluster;
     CHECK(counter(c.shared, FAIRLOT_COUNTER_CHANGES) == changes);
@@ -138,7 +153,7 @@ int main(int argc, char **argv) {
     for (int number = 0; number < STEADY_AGENTS; number++) add_agent(c.shared, c.total, number);
     for (int number = 0; number < FRAMEWORKS; number++) {
         frameworks[number].number = number;
-        add_framework(c.shared, (char[]){'a' + number, 0}, &frameworks[number].queue);
+        frameworks[number].id = add_framework(c.shared, (char[]){'a' + number, 0}, &frameworks[number].queue);
         frameworks[number].thread = spawn(consume, &frameworks[number]);
     }
     OK(runtime_start, c.runtime);
@@ -148,6 +163,7 @@ int main(int argc, char **argv) {
     phase = SUSPENDING;
     UNTIL(phase == SUSPENDED);
     await_progress(1, offers / 32);
+    rescind_offers_of(&frameworks[0]);
     phase = RESUMED;
     await_progress(0, offers / 64);
     UNTIL(sum(FAIRLOT_COUNTER_OFFERS) >= offers);
