@@ -107,8 +107,8 @@ impl<const N: usize> Engine<N> {
     /// What an agent has free, apart from what is held for a request.
     pub fn free_of(&self, agent: Slot) -> Stored<N> {
         let free = &self.cluster.ledger.agents[agent].free;
-        let held = self.requests.as_ref().and_then(|requests| requests.wanted_on(agent));
-        held.map_or_else(|| free.clone(), |held| free.beyond(held).resized())
+        let held = self.requests.as_ref().and_then(|requests| requests.wanted_on(&self.cluster, agent));
+        held.map_or_else(|| free.clone(), |held| free.beyond(&held).resized())
     }
 
     pub fn report(

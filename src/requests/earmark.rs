@@ -37,29 +37,43 @@ impl Book {
         })
     }
 
-    /// Trades the scalars that a hold still lacks in one pool for those that are free in another.
+    /// Brings every earmark of the hold up to date with [`earmark_now`](Self::earmark_now).
     pub(super) fn follow_free_pools<const N: usize>(&mut self, cluster: &Cluster<N>) {
-        let may_choose = |hold: &&mut Hold| self.shapes.table.key(hold.ticket.shape).owner.is_some();
-        let Some(hold) = self.holding.hold.as_mut().filter(may_choose) else { return };
-        let (Ticket { request, shape, .. }, mut earmarks) = (hold.ticket, std::mem::take(&mut hold.wanted));
-        let judge = self.judge(cluster, shape, self.asker(cluster, request, Heed::QUOTA));
-        let amounts = |resources: &Resources| {
-            let mut amounts = Resources::new();
-            amounts.scalars = resources.quantities();
-            amounts
+        let Some(hold) = self.holding.hold.as_ref().filter(|hold| self.has_choice_of_pools(hold)) else {
+            return;
         };
-        let [mut available, mut gained, mut dropped] = <[Stored<N>; 3]>::default();
-        for (agent, wanted) in &mut earmarks {
-            let lacking = wanted.beyond(&cluster.ledger.agents[*agent].free);
-            judge.available(*agent, &mut available);
-            take_from_pools(&amounts(&lacking), &available.beyond(wanted).resized(), &mut gained);
+        let earmarks =
+            hold.wanted.iter().filter_map(|&(agent, _)| Some((agent, self.earmark_now(cluster, agent)?)));
+        let earmarks = earmarks.collect();
+        if let Some(hold) = &mut self.holding.hold {
+            hold.wanted = earmarks;
+        }
+    }
+
+    /// What the hold wants on an agent, with the scalars that it lacks in one pool traded for those free in another.
+    pub(super) fn earmark_now<const N: usize>(&self, cluster: &Cluster<N>, agent: Slot) -> Option<Resources> {
+        let hold = self.holding.hold.as_ref()?;
+        let (Ticket { request, shape, .. }, mut wanted) = (hold.ticket, hold.wanted_on(agent)?.clone());
+        if self.has_choice_of_pools(hold) {
+            let amounts = |resources: &Resources| {
+                let mut amounts = Resources::new();
+                amounts.scalars = resources.quantities();
+                amounts
+            };
+            let [mut available, mut gained, mut dropped] = <[Stored<N>; 3]>::default();
+            let lacking = wanted.beyond(&cluster.ledger.agents[agent].free);
+            self.judge(cluster, shape, self.asker(cluster, request, Heed::QUOTA))
+                .available(agent, &mut available);
+            take_from_pools(&amounts(&lacking), &available.beyond(&wanted).resized(), &mut gained);
             take_from_pools(&amounts(&gained.resized()), &lacking.resized(), &mut dropped);
             wanted.subtract(&dropped);
             wanted.add(&gained);
         }
-        if let Some(hold) = &mut self.holding.hold {
-            hold.wanted = earmarks;
-        }
+        Some(wanted)
+    }
+
+    fn has_choice_of_pools(&self, hold: &Hold) -> bool {
+        self.shapes.table.key(hold.ticket.shape).owner.is_some()
     }
 
     fn earmark<const N: usize>(

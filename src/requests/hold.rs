@@ -398,8 +398,8 @@ impl<const N: usize> Requests<N> {
     }
 
     /// What is held for a request on one agent, whether or not it is free yet.
-    pub fn wanted_on(&self, agent: Slot) -> Option<&Resources> {
-        self.book.holding.hold.as_ref()?.wanted_on(agent)
+    pub fn wanted_on(&self, cluster: &Cluster<N>, agent: Slot) -> Option<Resources> {
+        self.book.earmark_now(cluster, agent)
     }
 }
 

@@ -17,6 +17,8 @@ struct History {
     unasked: Replay,
     reference: Reference,
     lines: Vec<Name>,
+    /// Those of the last line.
+    answers: Vec<String>,
 }
 
 impl History {
@@ -25,7 +27,8 @@ impl History {
         let kinds = self.scalar_kinds();
         panic::catch_unwind(AssertUnwindSafe(|| self.replay.run(line)))
             .map_err(|_| "the allocator panicked")??;
-        let mut answers = self.replay.answers();
+        self.answers = self.replay.answers();
+        let mut answers = self.answers.clone();
         if !line.starts_with("why ") && !line.starts_with("preempt ") {
             self.unasked.run(line)?;
             same!(answers, self.unasked.answers(), "{line}, had no question been asked");
@@ -160,7 +163,7 @@ fn report(lines: Vec<Name>) -> String {
     for line in &lines {
         script += &format!("{line}\n");
         _ = history.step(line);
-        script.extend(history.replay.answers().iter().map(|answer| format!("> {answer}\n")));
+        script.extend(history.answers.iter().map(|answer| format!("> {answer}\n")));
     }
     format!("{script}# {}\n", failure(&lines).map_or("it fails only at times".to_owned(), |(_, cause)| cause))
 }
