@@ -38,9 +38,14 @@ impl<const N: usize> Offers<N> {
             } else {
                 cycle.pass(Pass::Surplus)
             }
-            held.iter()
-                .zip(aside)
-                .for_each(|((agent, _), aside)| cycle.cluster.ledger.agents[*agent].free.add(&aside));
+            for (&(slot, _), aside) in held.iter().zip(aside) {
+                let agent = &mut cycle.cluster.ledger.agents[slot];
+                agent.free.add(&aside);
+                // The second pass may have seen nothing there, yet a guarantee can come to claim it.
+                if agent.active && !aside.is_empty() {
+                    cycle.offers.agenda.set_aside(slot, true);
+                }
+            }
             // Agents that were set aside after such an offer had their first pass before it.
             cycle.cluster.roles.loosened |= cycle.offer_loosened;
             cycle.first_full.into_iter().for_each(|agent| self.agenda.resume_after(agent));

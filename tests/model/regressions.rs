@@ -37,3 +37,36 @@ fn a_unit_may_fit_beside_a_smaller_executor() {
         why 1",
     );
 }
+
+#[test]
+fn what_a_hold_will_take_from_another_pool_is_not_reported_free() {
+    follow(
+        "config patience=0
+        framework add f a offers=no
+        framework add g b
+        agent add n cpus(a):4;cpus:2
+        adopt f a n cpus(a):4
+        adopt f a n cpus:1
+        adopt f a n cpus:1
+        request f a cpus:2
+        place
+        release 2
+        offer",
+    );
+}
+
+#[test]
+fn a_later_guarantee_draws_on_an_agent_that_is_wholly_held() {
+    follow(
+        "config patience=0
+        framework add f a offers=no
+        framework add g b
+        agent add n cpus:2
+        adopt f a n cpus:1
+        request f a cpus:2
+        place
+        offer
+        quota b guarantee=cpus:1
+        offer",
+    );
+}
