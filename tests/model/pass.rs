@@ -101,6 +101,16 @@ impl Reference {
             others.units.retain(|pool, _| pool.0 == "ports");
             *free = free.minus(&others);
         }
+        if self.config.has_holds {
+            // So may a reservation, and the unit then draws on what is unreserved.
+            let lines = grants.iter().take(if request.overhead.is_empty() { 1 } else { 2 });
+            let taken = Vec::from_iter(lines.map(|words| Bag::parse(words[4].to_owned().leak())));
+            let free = sums.available.get_mut(agent).ok_or("the agent is unknown")?;
+            let mut untaken = taken.iter().fold(free.clone(), |rest, taken| rest.minus(taken));
+            untaken.units.clear();
+            untaken.scalars.retain(|pool, _| pool.1.is_some());
+            *free = free.minus(&untaken);
+        }
         let mut expected = Vec::new();
         for (index, size) in request.units.iter().enumerate() {
             let leases = match self.cut(&sums, &request, size, agent) {
