@@ -148,9 +148,9 @@ fn in_order<T>(
         exact: &[u32],
         work: impl FnOnce(&[TaggedRange], &[u32]) -> Result<T>,
     ) -> Result<T> {
-        let (mut ranges, mut exact) =
-            (SmallVec::<[_; 32]>::from_slice(ranges), SmallVec::<[_; 32]>::from_slice(exact));
-        work(sort_ranges(&mut ranges)?, sort_ports(&mut exact)?)
+        let mut range_copy = (!ascend(ranges)).then(|| SmallVec::<[_; 32]>::from_slice(ranges));
+        let ranges = range_copy.as_deref_mut().map_or(Ok(ranges), sort_ranges)?;
+        work(ranges, sort_ports(&mut SmallVec::<[_; 32]>::from_slice(exact))?)
     }
 
     if ascend(ranges) && exact.is_sorted_by(|a, b| a < b) {
