@@ -139,6 +139,7 @@ impl Desk {
         self.allocator.make_offers(&mut self.offers);
         self.counters.offers += self.offers.len() as u64;
         for id in self.offers.drain(..) {
+            // Borrowed where it lies: moving it out would wait for the stores to the last offer's cache lines.
             let found = self.allocator.offer(id);
             let offer = found.as_ref().map_err(Error::clone)?;
             self.clerk.post_offer(id, offer.resources);
